@@ -1,7 +1,8 @@
 """How passes get their replica's `Brief`: `load_brief(replica)`, after `publish_brief(replica, brief)`.
 
 A card reads it from the `Flock` record. A software adapter reads storage buffers a word and a lane at a time,
-which would be most of the cost of steering, so there it is copied to a texture once a step.
+which would be most of the cost of steering, so there it is mirrored in two textures: `settings`, which the
+host writes, and `news`, which holds everything after the parameters and is published once a step.
 """
 
 from collections.abc import Iterator
@@ -15,34 +16,33 @@ from murmur_gpu.gpu.table import ROW_BYTES
 _SCALARS = {"f": "f32", "u": "u32", "i": "i32"}
 
 
-def brief_rows(brief: np.dtype[Any]) -> int:
-    return brief.itemsize // ROW_BYTES
+def brief_rows(brief: np.dtype[Any]) -> dict[str, int]:
+    """A replica's rows in each texture."""
+    settings = brief["params"].itemsize // ROW_BYTES
+    return {"settings": settings, "news": brief.itemsize // ROW_BYTES - settings}
 
 
 def brief_imports(brief: np.dtype[Any], textured: bool) -> dict[str, Source]:
-    if not textured:
-        load = ["fn load_brief(index: u32) -> Brief { return flocks[index].brief; }"]
-        publish = ["fn publish_brief(index: u32, brief: Brief) { flocks[index].brief = brief; }"]
-    else:
-        rows, words = brief_rows(brief), list(_words(brief, "brief", 0))
+    load = ["fn load_brief(index: u32) -> Brief { return flocks[index].brief; }"]
+    stores = [f"flocks[index].brief.{name} = brief.{name};" for name in brief.names or () if name != "params"]
+    publish = ["fn publish_brief(index: u32, brief: Brief) {", *stores]
+    if textured:
+        counts, words = brief_rows(brief), list(_words(brief, "brief", 0))
+        rows = [(name, f"index * {count}u + {row}u") for name, count in counts.items() for row in range(count)]
         load = [
-            "#import read/briefs",
+            *(f"#import read/{name}" for name in counts),
             "fn load_brief(index: u32) -> Brief {",
-            *(f"let row_{row} = load_briefs(index * {rows}u + {row}u);" for row in range(rows)),
+            *(f"let row_{row} = load_{name}({place});" for row, (name, place) in enumerate(rows)),
             "var brief: Brief;",
             *(f"{path} = bitcast<{kind}>(row_{word // 4}[{word % 4}]);" for path, kind, word in words),
             "return brief; }",
         ]
         bits = {word: f"bitcast<u32>({path})" for path, _, word in words}
-        packed = [", ".join(bits.get(4 * row + column, "0u") for column in range(4)) for row in range(rows)]
-        publish = [
-            "#import write/briefs",
-            "fn publish_brief(index: u32, brief: Brief) {",
-            "flocks[index].brief = brief;",
-            *(f"store_briefs(index * {rows}u + {row}u, vec4u({packed[row]}));" for row in range(rows)),
-            "}",
-        ]
-    texts = {"brief/load": load, "brief/publish": publish}
+        publish.insert(0, "#import write/news")
+        for row in range(counts["settings"], len(rows)):
+            packed = ", ".join(bits.get(4 * row + column, "0u") for column in range(4))
+            publish.append(f"store_news({rows[row][1]}, vec4u({packed}));")
+    texts = {"brief/load": load, "brief/publish": [*publish, "}"]}
     return {name: Source(f"<{name}>", "\n".join(lines)) for name, lines in texts.items()}
 
 

@@ -43,7 +43,9 @@ class FlockMemory:
         self.flock_dtype = flock_struct(models).dtype
         buffer_bytes = sizes.buffer_bytes | {"flocks": sizes.replicas * self.flock_dtype.itemsize}
         brief = self.flock_dtype["brief"]
-        table_rows = sizes.table_rows | ({"briefs": sizes.replicas * brief_rows(brief)} if textured else {})
+        table_rows = sizes.table_rows
+        if textured:
+            table_rows |= {name: sizes.replicas * rows for name, rows in brief_rows(brief).items()}
         try:
             self.tables = {
                 name: Table(
@@ -108,6 +110,15 @@ class FlockMemory:
         for replica, record in enumerate(records):
             offset = replica * self.flock_dtype.itemsize
             self.device.queue.write_buffer(self.buffers["flocks"], offset, record.tobytes())
+        self._mirror(records)
+
+    def write_flocks(self, flocks: NDArray[Any]) -> None:
+        self.device.queue.write_buffer(self.buffers["flocks"], 0, flocks.view(np.uint8))
+        self._mirror(flocks["brief"]["params"])
+
+    def _mirror(self, params: NDArray[Any]) -> None:
+        if self.textured:
+            self.tables["settings"].write(np.frombuffer(params.tobytes(), np.uint32).reshape(-1, 4))
 
     def read_flocks(self) -> NDArray[Any]:
         """The replicas' records. Raises if a pass has reported that its results are wrong."""

@@ -29,9 +29,10 @@ class Table:
         self._texture = None
         self.resource: wgpu.GPUBuffer | wgpu.GPUTextureView
         if textured or rows * ROW_BYTES > device.limits["max-storage-buffer-binding-size"]:
-            # The width is compiled into shaders, so it takes few values.
+            # The pitch is compiled into shaders, so it takes few values.
             longest = device.limits["max-texture-dimension-2d"]
-            self._width = 256 if rows <= 256 * longest else 1 << (longest.bit_length() - 1)
+            self._pitch = 256 if rows <= 256 * longest else 1 << (longest.bit_length() - 1)
+            self._width = min(self._pitch, rows)
             self._texture = device.create_texture(
                 label=name,
                 size=(self._width, -(-rows // self._width), 1),
@@ -55,7 +56,7 @@ class Table:
             load, store = f"{name}[row]", f"{name}[row] = bitcast<vec4u>(value)"
             words, word = f"@bind var<storage, read> {name}: array<u32>;", f"return {name}[index];"
         else:
-            texel = f"vec2u(row % {self._width}u, row / {self._width}u)"
+            texel = f"vec2u(row % {self._pitch}u, row / {self._pitch}u)"
             readable = words = f"@bind var {name}: texture_storage_2d<rgba32uint, read>;"
             writable = f"@bind var {name}: texture_storage_2d<rgba32uint, write>;"
             load, store = (

@@ -41,7 +41,7 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     flocks["bubble_pushes"] = state.tallies["bubble_pushes"]
     probes = np.array(probe_ids(state.birds))
     flocks["probe_slots"][:, : len(probes)] = probes + state.birds * np.arange(state.replicas)[:, None]
-    memory.device.queue.write_buffer(memory.buffers["flocks"], 0, flocks.view(np.uint8))
+    memory.write_flocks(flocks)
 
 
 def download(memory: FlockMemory, step: int) -> State:

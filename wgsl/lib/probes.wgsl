@@ -3,29 +3,37 @@
 #import read/places
 #import read/spins
 
-var<workgroup> probe_samples: array<vec4f, MAX_PROBES>;
-var<workgroup> probe_ranking: array<array<f32, 4>, MAX_PROBES>;  // x, y, z and range, each sorted alone
+// x, y, z and range, each sorted alone.
+var<workgroup> probe_samples: array<array<f32, MAX_PROBES>, 4>;
+var<workgroup> probe_ranking: array<array<f32, MAX_PROBES>, 4>;
 
 fn rank_probes(thread: u32) {
     let slot = flocks[replica].probe_slots[min(thread, sizes.probes - 1u)];
-    let mine = vec4f(position_of(load_places(slot)), load_spins(slot).w);
-    probe_samples[thread] = mine;
+    let sample = select(vec4f(FAR), vec4f(position_of(load_places(slot)), load_spins(slot).w), thread < sizes.probes);
+    probe_samples[0][thread] = sample.x;
+    probe_samples[1][thread] = sample.y;
+    probe_samples[2][thread] = sample.z;
+    probe_samples[3][thread] = sample.w;
     workgroupBarrier();
-    if thread < sizes.probes {
-        var ranks = vec4u();
-        for (var probe = 0u; probe < sizes.probes; probe++) {
-            let other = probe_samples[probe];
-            ranks += vec4u(select(other < mine, other <= mine, probe < thread));
-        }
-        probe_ranking[ranks.x][0] = mine.x;
-        probe_ranking[ranks.y][1] = mine.y;
-        probe_ranking[ranks.z][2] = mine.z;
-        probe_ranking[ranks.w][3] = mine.w;
+
+    // A thread ranks four probes by one quantity, so that each load serves four comparisons.
+    let samples = &probe_samples[thread % 4u];
+    let own = thread / 4u * 4u + vec4u(0u, 1u, 2u, 3u);
+    let mine = vec4f(samples[own.x], samples[own.y], samples[own.z], samples[own.w]);
+    var ranks = vec4u();
+    for (var probe = 0u; probe < sizes.probes; probe++) {
+        let other = vec4f(samples[probe]);
+        ranks += vec4u((other < mine) | ((other == mine) & (vec4u(probe) < own)));
     }
+    let ranking = &probe_ranking[thread % 4u];
+    ranking[ranks.x] = mine.x;
+    ranking[ranks.y] = mine.y;
+    ranking[ranks.z] = mine.z;
+    ranking[ranks.w] = mine.w;
     workgroupBarrier();
 }
 
 fn probe_quantile(share: f32) -> vec4f {
-    let row = probe_ranking[u32(share * f32(sizes.probes))];
-    return vec4f(row[0], row[1], row[2], row[3]);
+    let rank = u32(share * f32(sizes.probes));
+    return vec4f(probe_ranking[0][rank], probe_ranking[1][rank], probe_ranking[2][rank], probe_ranking[3][rank]);
 }
