@@ -8,6 +8,7 @@ from bench.flocks import SHAPES, flown, shaped
 from bench.timing import pass_milliseconds, step_milliseconds, target
 from murmur_gpu.gpu.device import is_software, shared_device
 from murmur_gpu.gpu.kernel import Kernel, submit
+from murmur_gpu.gpu.queries import queued
 from murmur_gpu.gpu.shader import Source, compose
 
 
@@ -30,18 +31,14 @@ def measure(quick):
 
 
 def _work(simulation):
-    """Candidates a bird in the first walk, and the birds that are left to the stragglers' pass."""
+    """Candidates a bird in the first walk, and the birds that are left to the later passes."""
     memory = simulation.gpu.memory
     device, met = memory.device, memory.storage(4 * simulation.birds)
     source = Source("candidates.wgsl", Path(__file__).with_name("candidates.wgsl").read_text())
     shader = compose("candidates", memory.provided | {"candidates": source})
     submit(device, [Kernel(device, shader, memory.resources | {"met": met}, memory.sizes.groups)])
-    return {
-        "candidates": float(np.frombuffer(device.queue.read_buffer(met), np.uint32).mean()),
-        "stragglers": int(
-            np.frombuffer(device.queue.read_buffer(memory.buffers["queue"], 12, 4), np.uint32)[0]
-        ),
-    }
+    candidates = float(np.frombuffer(device.queue.read_buffer(met), np.uint32).mean())
+    return {"candidates": candidates} | queued(memory)
 
 
 def _replicas():

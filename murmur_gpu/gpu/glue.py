@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from murmur_gpu.gpu.piece_code import PieceCode, piece_code
 from murmur_gpu.gpu.records import SIZES, flock_struct, predator_room
 from murmur_gpu.gpu.shader import Source, qualified, read_source
-from murmur_gpu.gpu.sizes import GROUP, SCAN_BLOCK, SCAN_SECTION, list_length
+from murmur_gpu.gpu.sizes import CELLS_A_REGION, GROUP, SCAN_BLOCK, SCAN_SECTION, list_length
 from murmur_gpu.gpu.top_k import top_k_source
 from murmur_gpu.model import Model
 from murmur_gpu.physics import contract, random
@@ -48,6 +48,7 @@ def _header(models: Sequence[Model], kept: int) -> str:
         "GROUP": GROUP,
         "SCAN_BLOCK": SCAN_BLOCK,
         "SCAN_SECTION": SCAN_SECTION,
+        "CELLS_A_REGION": CELLS_A_REGION,
         "MAX_PROBES": MAX_PROBES,
         "MAX_PREDATORS": MAX_PREDATORS,
         "PREDATORS": predator_room(models),

@@ -33,7 +33,7 @@ class FlockMemory:
     spins     angular velocity, and how far the bird last had to look for its neighbours
     starts    the first slot of each cell
     lists     the slots of each bird's k nearest, nearest first
-    moved_*   birds on their way from steering to sorting; free for any use between steps
+    moved_*   birds on their way from steering to sorting, then the search's queues; free between steps
     flocks    a `Flock` record for each replica
     """
 
@@ -97,8 +97,9 @@ class FlockMemory:
         scan = [self.batch_kernel(f"passes/{stem}", self.sizes.scan_blocks) for stem in ("total", "scan")]
         if not self.sizes.kept:
             return [*scan, self.kernel("passes/enlist"), self.kernel("passes/scatter")]
-        stragglers = self.batch_kernel("passes/stragglers", self.buffers["queue"])
-        return [*scan, self.kernel("passes/scatter"), self.kernel("passes/search"), stragglers]
+        loners = self.batch_kernel("passes/loners", self.sizes.loner_groups)
+        stragglers = self.batch_kernel("passes/stragglers", self.buffers["marks"])
+        return [*scan, self.kernel("passes/scatter"), self.kernel("passes/search"), loners, stragglers]
 
     def resorting_passes(self, sorting: list[Kernel]) -> list[Kernel]:
         """The same from birds in any order, without taking a step."""

@@ -16,6 +16,12 @@ def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
     return counts
 
 
+def queued(memory: FlockMemory) -> dict[str, int]:
+    """How many birds the last search handed on to each of the later passes."""
+    words = np.frombuffer(memory.device.queue.read_buffer(memory.buffers["marks"], 12, 8), np.uint32)
+    return {"loners": int(words[1]), "stragglers": int(words[0])}
+
+
 def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:
     device, birds = memory.device, memory.sizes.birds
     data = device.queue.read_buffer(neighbour_counts(memory), 4 * replica * birds, 4 * birds)

@@ -65,6 +65,7 @@ def flock_struct(models: Sequence[Model]) -> Struct:
             "predators": (PREDATOR_STATE, predator_room(models)),
             "grid": GRID,  # that the birds are sorted into during a step, and are in after it
             "previous_grid": GRID,  # that they are in while they steer
+            "region_width": "f32",  # m; 0 for no regions
         },
     )
     return Struct(

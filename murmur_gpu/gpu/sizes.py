@@ -11,8 +11,15 @@ from murmur_gpu.scene import MAX_BIRDS
 GROUP = 64  # threads a workgroup
 SCAN_BLOCK = 1024  # cells that a workgroup scans
 SCAN_SECTION = 512  # blocks whose totals are gathered into one
+CELLS_A_REGION = 8  # entries of the two tables
 
-_LEAST_CELLS_A_BIRD = 1.65  # rounded up to a power of two, this keeps a bird within 160 bytes
+# Rounded up to a power of two, these keep a bird within 160 bytes up to k = 12. Cells hold more birds at a larger k.
+_LEAST_CELLS_A_BIRD = 1.65
+_LEAST_CELLS_WITH_LONG_LISTS = 0.82
+_LONG_LIST = 9
+_MARKS_HEADER = 5  # words, as in wgsl/grid/marks.wgsl
+# At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
+_LONERS_A_THREAD = 8
 _LEAST_CELLS = 64
 # No limit gives a texture's most bytes. Mesa's software adapter takes 1 GiB, 8 times its largest binding.
 _TEXTURE_OVER_BINDING = 8
@@ -39,8 +46,9 @@ class Sizes:
 
     @property
     def cells(self) -> int:
-        """Entries in a replica's cell table. It does not depend on the batch."""
-        return max(_LEAST_CELLS, 1 << int(self.birds * _LEAST_CELLS_A_BIRD).bit_length())
+        """Entries in a replica's cell table. It does not depend on the number of replicas."""
+        least = _LEAST_CELLS_A_BIRD if self.kept < _LONG_LIST else _LEAST_CELLS_WITH_LONG_LISTS
+        return max(_LEAST_CELLS, 1 << int(self.birds * least).bit_length())
 
     @property
     def groups(self) -> int:
@@ -49,8 +57,12 @@ class Sizes:
 
     @property
     def scan_blocks(self) -> int:
-        """With room for one more cell, whose start is the end of the last."""
-        return self.cells * self.replicas // SCAN_BLOCK + 1
+        return -(-self.cells * self.replicas // SCAN_BLOCK)
+
+    @property
+    def loner_groups(self) -> int:
+        """Workgroups in all."""
+        return -(-self.total // (GROUP * _LONERS_A_THREAD))
 
     @property
     def table_rows(self) -> dict[str, int]:
@@ -60,12 +72,12 @@ class Sizes:
 
     @property
     def buffer_bytes(self) -> dict[str, int]:
+        entries = self.scan_blocks * SCAN_BLOCK
         words = {
-            "counts": self.scan_blocks * SCAN_BLOCK,
+            "counts": entries,
             "block_totals": self.scan_blocks,
             "section_totals": -(-self.scan_blocks // SCAN_SECTION),
-            "occupied": self.scan_blocks * SCAN_BLOCK // 32,
-            "queue": 4 + (self.total if self.kept else 1),
+            "marks": _MARKS_HEADER + (entries // 32 + 2 * entries // CELLS_A_REGION if self.kept else 1),
             "roster": 1 if self.kept else self.total,
         }
         return {name: 4 * count for name, count in words.items()}

@@ -48,6 +48,11 @@ fn span_in_row(grid: Grid, ball: Ball, row: vec2i) -> vec2i {
     return select(span, vec2i(1, 0), left < 0.0);
 }
 
+// The row after (y, z). After the last, z is past the ball.
+fn next_row(ball: Ball, row: vec2i) -> vec2i {
+    return select(vec2i(row.x + 1, row.y), vec2i(ball.low.y, row.y + 1), row.x == ball.high.y);
+}
+
 // A coordinate that is at most one box out, brought inside.
 fn wrapped_cell(cell: i32, count: i32) -> i32 {
     if PERIODIC {

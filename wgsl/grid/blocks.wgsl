@@ -5,7 +5,7 @@
 const BLOCK = vec3i(4 * THIN, 4, 4);
 
 fn block_grid(grid: Grid) -> Grid {
-    let entries = f32(sizes.cells);
-    // Shares of the table from the plastic number, which spread a lattice of rows evenly.
-    return Grid(grid.scale / vec3f(BLOCK), u32(entries * 0.754878), grid.count / BLOCK, u32(entries * 0.569840));
+    var blocks = scattered_grid(grid.scale / vec3f(BLOCK), sizes.cells);
+    blocks.count = grid.count / BLOCK;
+    return blocks;
 }

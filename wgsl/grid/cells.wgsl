@@ -4,6 +4,12 @@
 
 const THIN = select(4, 2, KEPT > 0u);  // cells are this many times narrower along x, to trim rows closely
 const LAST_CELL = 1e9;                 // coordinates stay inside i32
+const LEAST_ROW = 1e-4;                // m
+
+// Its pitches are shares of the table from the plastic number, which spread a lattice of rows evenly.
+fn scattered_grid(scale: vec3f, entries: u32) -> Grid {
+    return Grid(scale, u32(f32(entries) * 0.754878), vec3i(), u32(f32(entries) * 0.569840));
+}
 
 fn cell_of(grid: Grid, position: vec3f) -> vec3i {
     let cell = vec3i(floor(clamp(position * grid.scale, vec3f(-LAST_CELL), vec3f(LAST_CELL))));

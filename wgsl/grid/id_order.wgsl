@@ -2,8 +2,8 @@
 @bind var<storage, read> roster: array<u32>;
 
 fn slot_in_cell(entry: u32, id: u32, rank: u32) -> u32 {
-    let start = word_of_starts(entry);
-    let end = word_of_starts(entry + 1u);
+    let start = start_of(entry);
+    let end = start_after(entry, 1u);
     var slot = start;
     for (var index = start; index < end; index++) {
         slot += u32(roster[index] < id);

@@ -1,13 +1,16 @@
 // Choosing the next grid from the probes. Only speed depends on the choice.
 #import brief/publish
-#import grid/blocks
+#import grid/guess
+#import grid/marks
 #import lib/probes
 
 @bind var<storage, read_write> section_totals: array<u32>;
-@bind var<storage, read_write> queue: array<u32, 4>;
+
+alias Tally = u32;
+alias Mark = u32;
+@bind var<storage, read> marks: Marks;
 
 const ROW_OVER_RANGE = 1.1;   // row width, in typical k-th distances
-const LEAST_ROW = 1e-4;       // m
 const GOLDEN_SECTION = 0.381966;
 
 fn row_width() -> f32 {
@@ -16,7 +19,17 @@ fn row_width() -> f32 {
         return reach * 1.001;
     }
     // A flock with a sparse part takes wider rows, so that the part is not all stragglers.
-    return min(max(ROW_OVER_RANGE * probe_quantile(0.5).w, 0.5 * probe_quantile(0.9).w), reach);
+    let wide = max(ROW_OVER_RANGE * probe_quantile(0.5).w, 0.5 * probe_quantile(0.9).w);
+    return min(min(wide, 2.0 * probe_quantile(0.1).w), reach);
+}
+
+// Regions suit the probes that look too far for the grid. A flock with few such birds has none: width 0.
+fn region_width(grid: Grid) -> f32 {
+    let widest = widest_radius(grid);
+    let far = probe_share_beyond(widest);
+    let typical = select(2.0 * widest, probe_quantile(1.0 - 0.5 * far - 1e-3).w, far > 0.0);
+    let needed = KEPT > 0u && (far > 0.03 || marks.loners > sizes.total / 128u);
+    return select(0.0, 1.3 * typical, needed);
 }
 
 fn planned_grid() -> Grid {
@@ -54,14 +67,12 @@ fn plan_sort(thread: u32) {
     if thread == 0u {
         flock.previous_grid = flock.grid;
         flock.grid = planned_grid();
+        flock.region_width = region_width(flock.grid);
         flocks[replica].centre = probe_quantile(0.5).xyz;
     }
     if replica == 0u {
         for (var section = thread; section < arrayLength(&section_totals); section += MAX_PROBES) {
             section_totals[section] = 0u;
-        }
-        if thread == 0u {
-            queue = array(0u, 1u, 1u, 0u);
         }
     }
 }

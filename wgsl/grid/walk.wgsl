@@ -4,14 +4,14 @@
 //
 // Loops test at their ends, since a software adapter runs a whole masked turn to leave from the top.
 #import grid/ball
+#import grid/starts
 #import read/places
-#import read_words/starts
 
 fn walk_ball(grid: Grid, ball: Ball) {
     var row = ball.low.yz;
     loop {
         walk_row(grid, row, span_in_row(grid, ball, row));
-        row = select(vec2i(row.x + 1, row.y), vec2i(ball.low.y, row.y + 1), row.x == ball.high.y);
+        row = next_row(ball, row);
         if row.y > ball.high.z {
             break;
         }
@@ -40,12 +40,9 @@ fn walk_row(grid: Grid, row: vec2i, span: vec2i) {
 
 fn walk_run(grid: Grid, first: vec3i, cells: u32) {
     let entry = entry_of(grid, first);
-    let after = entry + min(cells, sizes.cells);
-    // A run past the table's end goes on from its beginning, as do the slots.
-    let wraps = after > sizes.cells;
-    let end = word_of_starts(first_entry() + select(after, after - sizes.cells, wraps)) + select(0u, sizes.birds, wraps);
+    let end = start_after(entry, min(cells, sizes.cells));
     let last_slot = first_slot() + sizes.birds - 1u;
-    var index = word_of_starts(first_entry() + entry);
+    var index = start_of(entry);
     if index == end {
         return;
     }

@@ -1,8 +1,7 @@
-// What the two search passes share. Each guesses a radius and verifies it: if k birds are seen inside, they
+// What the search passes share. Each guesses a radius and verifies it: if k birds are seen inside, they
 // are the k nearest.
-#import grid/blocks
+#import grid/ball
 #import grid/guess
-#import grid/walk
 #import neighbourhood/sight
 #import write/lists
 

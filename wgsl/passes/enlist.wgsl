@@ -1,10 +1,9 @@
 // Under the metric rule: list the ids in each cell, for scatter.wgsl to put them in order.
 #import lib/bird_pass
-#import grid/cells
+#import grid/starts
 #import grid/ticket
 #import read/moved_places
 #import read/moved_motion
-#import read_words/starts
 
 @bind var<storage, read_write> roster: array<u32>;
 
@@ -16,6 +15,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     let grid = flock.grid;
     let place = load_moved_places(slot);
-    let start = word_of_starts(first_entry() + entry_of(grid, cell_of(grid, position_of(place))));
+    let start = start_of(entry_of(grid, cell_of(grid, position_of(place))));
     roster[start + rank_on(load_moved_motion(2u * slot + 1u).w)] = place.w;
 }

@@ -1,11 +1,10 @@
 // The second half of the counting sort: move each bird to its slot in cell order.
 #import lib/bird_pass
 #import cell_order
-#import grid/cells
+#import grid/starts
 #import grid/ticket
 #import read/moved_places
 #import read/moved_motion
-#import read_words/starts
 #import write/places
 #import write/flights
 #import write/spins
@@ -19,7 +18,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let grid = flock.grid;
     let place = load_moved_places(slot);
     let spin = load_moved_motion(2u * slot + 1u);
-    let entry = first_entry() + entry_of(grid, cell_of(grid, position_of(place)));
+    let entry = entry_of(grid, cell_of(grid, position_of(place)));
     let sorted = slot_in_cell(entry, place.w, rank_on(spin.w));
     store_places(sorted, place);
     store_flights(sorted, bitcast<vec4f>(load_moved_motion(2u * slot)));

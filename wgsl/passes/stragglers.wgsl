@@ -1,17 +1,16 @@
-// The k nearest of the birds that search.wgsl gave up on, a workgroup a bird. The threads share out the
+// The k nearest of the birds that loners.wgsl gave up on, a workgroup a bird. The threads share out the
 // occupied blocks of the ball, or all the birds where that is less work. Ties go to the lower id.
 #import brief/load
+#import grid/blocks
+#import grid/marks
+#import grid/walk
 #import neighbourhood/nearest
+#import read/moved_places
 #import top_k_by_id
 
-struct Queue {
-    groups: array<u32, 3>,
-    length: u32,
-    slots: array<u32>,
-}
-
-@bind var<storage, read> queue: Queue;
-@bind var<storage, read> occupied: array<u32>;
+alias Tally = u32;
+alias Mark = u32;
+@bind var<storage, read> marks: Marks;
 
 const MEET_ONCE = true;
 const TEAM = 32u;
@@ -31,8 +30,8 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     take_listed(thread);  // some drivers leave workgroup memory as they found it
-    for (var index = group.x; index < queue.length; index += groups.x) {
-        find_nearest(queue.slots[index], thread);
+    for (var index = group.x; index < marks.stragglers; index += groups.x) {
+        find_nearest(load_moved_places(index).x, thread);
     }
     report_cut_loops();
 }
@@ -99,7 +98,7 @@ fn list_strip(blocks: Grid, ball: Ball, row: vec2i, strip: i32) {
     var bits = 0u;
     for (var x = first; x <= min(span.y, first + 31); x++) {
         let index = first_entry() + entry_of(blocks, vec3i(wrapped_cell(x, blocks.count.x), inside));
-        bits |= ((occupied[index / 32u] >> (index % 32u)) & 1u) << u32(x - first);
+        bits |= ((marks.words[index / 32u] >> (index % 32u)) & 1u) << u32(x - first);
     }
     if bits != 0u {
         strips[atomicAdd(&listed, 1u)] = vec4i(first, row, bitcast<i32>(bits));

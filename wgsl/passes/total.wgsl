@@ -1,8 +1,12 @@
 // The first pass of the prefix sum: the birds in each block of cells, and in each section of blocks.
+#import grid/marks
 #import grid/tally
 
 @bind var<storage, read_write> section_totals: array<atomic<u32>>;
-@bind var<storage, read_write> occupied: array<u32>;
+
+alias Tally = u32;
+alias Mark = u32;
+@bind var<storage, read_write> marks: Marks;
 
 var<workgroup> thread_totals: array<u32, GROUP>;
 
@@ -17,8 +21,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         sums += counts[(block * ROWS_A_THREAD + row) * GROUP + thread];
     }
     thread_totals[thread] = sum_of(sums);
-    if thread < SCAN_BLOCK / 32u {  // the search marks these afresh
-        occupied[block * (SCAN_BLOCK / 32u) + thread] = 0u;
+    if KEPT > 0u {
+        clear_marks(block, thread);
     }
     workgroupBarrier();
     if thread == 0u {
@@ -28,5 +32,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         }
         block_totals[block] = total;
         atomicAdd(&section_totals[block / SCAN_SECTION], total);
+    }
+}
+
+fn clear_marks(block: u32, thread: u32) {
+    for (var word = thread; word < MARKS_A_SCAN_BLOCK; word += GROUP) {
+        marks.words[block * MARKS_A_SCAN_BLOCK + word] = 0u;
+    }
+    if block == 0u && thread == 0u {
+        marks.groups = 0u;
+        marks.groups_yz = array(1u, 1u);
+        marks.stragglers = 0u;
+        marks.loners = 0u;
     }
 }

@@ -1,0 +1,22 @@
+// What the search passes hand on to one another, besides the rows that they put in the moved tables.
+// The importer binds `marks`, and makes Tally and Mark atomic if its threads may change the same one.
+#import lib/sizes
+
+struct Marks {
+    groups: Tally,  // these three words are the dispatch of stragglers.wgsl
+    groups_yz: array<u32, 2>,
+    stragglers: Tally,    // birds queued for that pass
+    loners: Tally,        // birds queued for loners.wgsl
+    words: array<Mark>,   // a bit for each block, then two words for each region
+}
+
+const MARKS_A_SCAN_BLOCK = SCAN_BLOCK / 32u + 2u * SCAN_BLOCK / CELLS_A_REGION;
+
+fn first_region_word() -> u32 {
+    return sizes.scan_blocks * (SCAN_BLOCK / 32u);
+}
+
+// Loners queue in the second half of moved_motion, and stragglers in moved_places.
+fn loner_row(index: u32) -> u32 {
+    return sizes.total + index;
+}
