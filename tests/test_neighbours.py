@@ -2,12 +2,23 @@
 
 import numpy as np
 import pytest
-from flocks import NO_STEERING, RULES, SHAPES, after, as_f32, assert_exact_neighbours, flock, shaped
+from flocks import (
+    NO_STEERING,
+    RULES,
+    SHAPES,
+    after,
+    as_f32,
+    assert_exact_neighbours,
+    flock,
+    random_velocities,
+    shaped,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 import murmur_gpu as mg
+from murmur_gpu.gpu.queries import queued
 
 
 def periodic(box):
@@ -192,16 +203,62 @@ def test_any_small_flock(birds, scale, shape, rule, reach, box):
     assert_exact_neighbours(sim, tolerance=1e-5 if box is None else 1e-5 + 2e-7 * reach * max(box))
 
 
-def queued_stragglers(sim):
-    return np.frombuffer(sim.gpu.device.queue.read_buffer(sim.gpu.memory.buffers["queue"]), np.uint32)[3]
-
-
-@pytest.mark.parametrize("box", [(35, 35, 1), (35, 1, 35), (1, 35, 35), (2, 2, 300)])
+@pytest.mark.parametrize(
+    "box", [(35, 35, 1), (35, 1, 35), (1, 35, 35), (2, 2, 300), (300, 2, 2), (120, 1, 1)]
+)
 def test_a_thin_box_does_not_make_every_bird_a_straggler(box):
     sim = flock(np.random.default_rng(0).random((1200, 3)) * box, params=periodic(box))
     sim.step(3)
     assert_exact_neighbours(sim, tolerance=1e-4)
-    assert queued_stragglers(sim) < 60
+    assert queued(sim.gpu.memory)["stragglers"] < 60
+
+
+@pytest.mark.parametrize(("birds", "box"), [(70, (15, 0.7, 6)), (129, (9, 7.5, 1.8)), (283, (9.4, 23, 1.3))])
+def test_nor_does_a_small_one(birds, box):
+    sim = flock(np.random.default_rng(0).random((birds, 3)) * box, params=periodic(box))
+    sim.step(3)
+    assert_exact_neighbours(sim, tolerance=1e-4)
+    assert queued(sim.gpu.memory)["stragglers"] < birds / 10
+
+
+def haloed(birds, dim):
+    """A dense flock, and a third of the birds in a cloud twenty times as wide."""
+    positions = 0.3 * shaped("uniform", birds, dim)
+    positions[::3] *= 20
+    return as_f32(positions)
+
+
+@pytest.mark.parametrize(
+    ("dim", "space"), [(2, {}), (3, {}), (2, periodic((240, 200, 1))), (3, periodic((70, 65, 9)))]
+)
+def test_a_sparse_halo_is_searched_a_thread_a_bird(storage, dim, space):
+    sim = flock(haloed(1800, dim), params=space)
+    sim.step(3)
+    assert_exact_neighbours(sim, tolerance=2e-5)
+    left = queued(sim.gpu.memory)
+    assert left["loners"] > 200
+    assert left["stragglers"] < left["loners"] / 4
+
+
+def test_replicas_with_and_without_a_halo():
+    own = [{"neighbours.k": 3}, {"neighbours.field_of_view": 120}, {"neighbours.max_distance": 7}, {}]
+    positions = np.stack([*[haloed(901, 3)] * 3, shaped("uniform", 901, 3)])
+    velocities = np.stack([random_velocities(901, seed=seed) for seed in range(4)])
+    sim = mg.Simulation(positions=positions, velocities=velocities, replicas=own)
+    sim.step(3)
+    for replica in range(4):
+        assert_exact_neighbours(sim, replica)
+    assert queued(sim.gpu.memory)["loners"] > queued(sim.gpu.memory)["stragglers"] + 300
+
+
+def test_small_groups_far_apart_are_searched_a_thread_a_bird():
+    rng = np.random.default_rng(0)
+    positions = rng.uniform(-50, 50, (200, 3))[rng.integers(200, size=1800)] + rng.normal(0, 0.4, (1800, 3))
+    sim = flock(as_f32(positions))
+    sim.step(3)
+    assert_exact_neighbours(sim)
+    left = queued(sim.gpu.memory)
+    assert left["stragglers"] < left["loners"] / 4
 
 
 @pytest.mark.parametrize(("radius", "distance"), [(0, 1e5), (0.01, 1e5), (0.3, 1e8), (0.01, 1e8), (2, 4e6)])

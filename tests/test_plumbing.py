@@ -10,6 +10,7 @@ from murmur_gpu.gpu import table
 from murmur_gpu.gpu.device import is_software
 from murmur_gpu.gpu.kernel import Kernel, group_counts, submit
 from murmur_gpu.gpu.layout import Struct
+from murmur_gpu.gpu.queries import queued
 from murmur_gpu.gpu.shader import Source, compose
 from murmur_gpu.gpu.sizes import largest_flock
 from murmur_gpu.physics import random
@@ -133,8 +134,13 @@ def test_a_flock_with_an_outlier_leaves_few_birds_to_the_slow_search(device):
     positions[10_000:] += (5000, 4000, 300)
     sim = flock(positions)
     sim.step(3)
-    queued = np.frombuffer(device.queue.read_buffer(sim.gpu.memory.buffers["queue"]), np.uint32)[3]
-    assert 1 <= queued < 100
+    assert 1 <= queued(sim.gpu.memory)["stragglers"] < 100
+
+
+@pytest.mark.parametrize("preset", ["starling", "starling-field", "starling-metric"])
+@pytest.mark.parametrize("birds", [1000, 1366, 1463, 24_000])  # the middle two round their tables up most
+def test_a_bird_takes_at_most_160_bytes(storage, preset, birds):
+    assert mg.Simulation(preset, birds=birds).gpu.memory.bytes <= 160 * birds
 
 
 @pytest.mark.parametrize("groups", [1, 32_768, 32_769, 37_500, 1_562_500])

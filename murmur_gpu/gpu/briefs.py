@@ -28,7 +28,9 @@ def brief_imports(brief: np.dtype[Any], textured: bool) -> dict[str, Source]:
     publish = ["fn publish_brief(index: u32, brief: Brief) {", *stores]
     if textured:
         counts, words = brief_rows(brief), list(_words(brief, "brief", 0))
-        rows = [(name, f"index * {count}u + {row}u") for name, count in counts.items() for row in range(count)]
+        rows = [
+            (name, f"index * {count}u + {row}u") for name, count in counts.items() for row in range(count)
+        ]
         load = [
             *(f"#import read/{name}" for name in counts),
             "fn load_brief(index: u32) -> Brief {",

@@ -13,14 +13,15 @@ SCAN_BLOCK = 1024  # cells that a workgroup scans
 SCAN_SECTION = 512  # blocks whose totals are gathered into one
 CELLS_A_REGION = 8  # entries of the two tables
 
-# Rounded up to a power of two, these keep a bird within 160 bytes up to k = 12. Cells hold more birds at a larger k.
-_LEAST_CELLS_A_BIRD = 1.65
-_LEAST_CELLS_WITH_LONG_LISTS = 0.82
+# Rounded up to a power of two, these keep a bird within 160 bytes up to k = 12.
+# A larger k makes cells wider, so it needs fewer.
+_LEAST_CELLS_A_BIRD = 1.5
+_LEAST_CELLS_WITH_LONG_LISTS = 0.7
 _LONG_LIST = 9
 _MARKS_HEADER = 5  # words, as in wgsl/grid/marks.wgsl
 # At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
 _LONERS_A_THREAD = 8
-_LEAST_CELLS = 64
+_LEAST_CELLS = 256  # in fewer, the rows that one ball touches share entries
 # No limit gives a texture's most bytes. Mesa's software adapter takes 1 GiB, 8 times its largest binding.
 _TEXTURE_OVER_BINDING = 8
 
@@ -77,7 +78,7 @@ class Sizes:
             "counts": entries,
             "block_totals": self.scan_blocks,
             "section_totals": -(-self.scan_blocks // SCAN_SECTION),
-            "marks": _MARKS_HEADER + (entries // 32 + 2 * entries // CELLS_A_REGION if self.kept else 1),
+            "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 1),
             "roster": 1 if self.kept else self.total,
         }
         return {name: 4 * count for name, count in words.items()}

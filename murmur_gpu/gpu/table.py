@@ -31,7 +31,8 @@ class Table:
         if textured or rows * ROW_BYTES > device.limits["max-storage-buffer-binding-size"]:
             # The pitch is compiled into shaders, so it takes few values.
             longest = device.limits["max-texture-dimension-2d"]
-            self._pitch = 256 if rows <= 256 * longest else 1 << (longest.bit_length() - 1)
+            widest = 1 << (longest.bit_length() - 1)
+            self._pitch = next((pitch for pitch in (16, 512) if rows <= pitch * longest), widest)
             self._width = min(self._pitch, rows)
             self._texture = device.create_texture(
                 label=name,

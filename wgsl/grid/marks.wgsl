@@ -7,10 +7,10 @@ struct Marks {
     groups_yz: array<u32, 2>,
     stragglers: Tally,    // birds queued for that pass
     loners: Tally,        // birds queued for loners.wgsl
-    words: array<Mark>,   // a bit for each block, then two words for each region
+    words: array<Mark>,   // a bit for each block, then three words for each region
 }
 
-const MARKS_A_SCAN_BLOCK = SCAN_BLOCK / 32u + 2u * SCAN_BLOCK / CELLS_A_REGION;
+const MARKS_A_SCAN_BLOCK = SCAN_BLOCK / 32u + 3u * SCAN_BLOCK / CELLS_A_REGION;
 
 fn first_region_word() -> u32 {
     return sizes.scan_blocks * (SCAN_BLOCK / 32u);

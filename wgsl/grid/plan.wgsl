@@ -10,7 +10,11 @@ alias Tally = u32;
 alias Mark = u32;
 @bind var<storage, read> marks: Marks;
 
-const ROW_OVER_RANGE = 1.1;   // row width, in typical k-th distances
+// Widths, in k-th distances: of a typical bird, of one in the densest tenth, and of one that looks too far.
+const ROW_OVER_RANGE = 1.1;
+const ROW_OVER_LEAST_RANGE = 3.4;
+const REGION_OVER_RANGE = 1.3;
+const LEAST_ROW_SPACING = 16.0;  // entries; more than a ball spans, so that it meets no bird twice
 const GOLDEN_SECTION = 0.381966;
 
 fn row_width() -> f32 {
@@ -18,18 +22,20 @@ fn row_width() -> f32 {
     if KEPT == 0u {
         return reach * 1.001;
     }
-    // A flock with a sparse part takes wider rows, so that the part is not all stragglers.
+    // A flock with a sparse part takes wider rows to hold it, as far as its densest part can bear.
     let wide = max(ROW_OVER_RANGE * probe_quantile(0.5).w, 0.5 * probe_quantile(0.9).w);
-    return min(min(wide, 2.0 * probe_quantile(0.1).w), reach);
+    return min(min(wide, ROW_OVER_LEAST_RANGE * probe_quantile(0.1).w), reach);
 }
 
-// Regions suit the probes that look too far for the grid. A flock with few such birds has none: width 0.
+// Regions suit the probes that look too far for the grid, or a guess if the probes have missed such birds.
+// A flock with under 1 % of them has no regions.
 fn region_width(grid: Grid) -> f32 {
     let widest = widest_radius(grid);
-    let far = probe_share_beyond(widest);
-    let typical = select(2.0 * widest, probe_quantile(1.0 - 0.5 * far - 1e-3).w, far > 0.0);
-    let needed = KEPT > 0u && (far > 0.03 || marks.loners > sizes.total / 128u);
-    return select(0.0, 1.3 * typical, needed);
+    let near = probes_within(widest);
+    let far = sizes.probes - near;
+    let typical = select(2.0 * widest, ranked_probe(min(near + far / 2u, sizes.probes - 1u)).w, far > 0u);
+    let needed = KEPT > 0u && (far >= 2u || marks.loners > sizes.total / 100u);
+    return select(0.0, REGION_OVER_RANGE * typical, needed);
 }
 
 fn planned_grid() -> Grid {
@@ -49,9 +55,14 @@ fn planned_grid() -> Grid {
         span = min(span, vec3f(grid.count));
     }
     span = ceil(min(span, vec3f(entries)));
-    if span.x * span.y * span.z <= 2.0 * entries {  // the flock's box about fits the table
+    let row_spacing = entries / max(f32(grid.count.y) * f32(grid.count.z), 1.0);
+    let layers = entries / (span.x * span.y);  // that the table holds before it wraps; a ball spans three or four
+    if layers >= 0.5 * span.z && (DIM == 2u || layers >= min(span.z, 4.0)) {  // the flock's box about fits
         grid.pitch_y = u32(span.x);
         grid.pitch_z = u32(span.x) * u32(span.y);
+    } else if PERIODIC && row_spacing >= LEAST_ROW_SPACING {  // a tube along x: its few rows begin far apart
+        grid.pitch_y = u32(row_spacing);
+        grid.pitch_z = u32(row_spacing) * u32(grid.count.y);
     } else {  // pitches that go into the table unevenly spread any shape over it
         // A box's rows must not overlap, or a bird at a face is met twice and goes to the slow search.
         let rows = floor(entries / min(span.x + f32(PERIODIC), 4.0 * sqrt(entries)));

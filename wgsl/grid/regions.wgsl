@@ -1,20 +1,17 @@
 // Regions are a second, coarse grid, for a flock in which many birds are far sparser than the cells suit.
-// They are not sorted. Each has two words in `marks`:
-//
-//   the head of a linked list of its loners, as slot + 1; a loner's row of moved_motion has its position and the next
-//   its crowd, which is all its other birds: a bit for each slice along each axis that holds one, and a tag
+// Birds are not sorted into them. A region lists its sparse birds and a few more, and keeps only the box round
+// the rest, its crowd. Regions share entries of a table as cells do, and an entry is three words of `marks`.
 #import grid/cells
 #import grid/marks
 
+const HEAD = 0u;      // slot + 1 of the list's first bird, whose row of moved_motion has its position and the next
+const CROWD = 1u;     // a bit for each slice along each axis that holds one of the crowd, and the region's tag
+const ARRIVALS = 2u;  // birds that are not sparse, counted until there are too many to list
+
 const SLICES = 6u;
-const LONER_RANGE = 0.3;  // in region widths; so a list seldom holds more than 9 k birds
 
 fn has_regions() -> bool {
     return flock.region_width > 0.0;
-}
-
-fn is_loner(range: f32) -> bool {
-    return has_regions() && range > LONER_RANGE * flock.region_width;
 }
 
 fn region_grid() -> Grid {
@@ -26,9 +23,9 @@ fn region_grid() -> Grid {
     return regions;
 }
 
-fn list_word(regions: Grid, region: vec3i) -> u32 {
+fn first_word_of(regions: Grid, region: vec3i) -> u32 {
     let entry = entry_of(regions, region) & (sizes.cells / CELLS_A_REGION - 1u);
-    return first_region_word() + 2u * (first_entry() / CELLS_A_REGION + entry);
+    return first_region_word() + 3u * (first_entry() / CELLS_A_REGION + entry);
 }
 
 // Seven bits and their complement. A crowd's word has all of its own region's tag, and seldom all of another's.

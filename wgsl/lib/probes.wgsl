@@ -33,17 +33,20 @@ fn rank_probes(thread: u32) {
     workgroupBarrier();
 }
 
-fn probe_quantile(share: f32) -> vec4f {
-    let rank = u32(share * f32(sizes.probes));
+fn ranked_probe(rank: u32) -> vec4f {
     return vec4f(probe_ranking[0][rank], probe_ranking[1][rank], probe_ranking[2][rank], probe_ranking[3][rank]);
 }
 
-fn probe_share_beyond(range: f32) -> f32 {
-    var within = 0u;  // by bisection, and so at most MAX_PROBES - 1
-    for (var step = MAX_PROBES / 2u; step > 0u; step /= 2u) {
-        let rank = within + step - 1u;
-        within += select(0u, step, rank < sizes.probes && probe_ranking[3][rank] <= range);
+fn probe_quantile(share: f32) -> vec4f {
+    return ranked_probe(u32(share * f32(sizes.probes)));
+}
+
+// How many probes have a range of at most this, by bisection.
+fn probes_within(range: f32) -> u32 {
+    var within = 0u;
+    for (var more = MAX_PROBES; more > 0u; more /= 2u) {
+        let count = min(within + more, sizes.probes);
+        within = select(within, count, ranked_probe(count - 1u).w <= range);
     }
-    within += u32(within < sizes.probes && probe_ranking[3][within] <= range);
-    return 1.0 - f32(within) / f32(sizes.probes);
+    return within;
 }

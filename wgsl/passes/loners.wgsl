@@ -38,8 +38,7 @@ fn found_among_loners(slot: u32) -> bool {
     look_from(slot);
     begin_region_walks();
     let reach = flock.params.neighbours.reach;
-    let guess = first_radius(flock.grid, slot);
-    return is_loner(guess)
-        && found_alone(region_grid(), guess, WIDEST * flock.region_width)
+    return has_regions()
+        && found_alone(region_grid(), first_radius(flock.grid, slot), WIDEST * flock.region_width)
         && crowd_square > min(kth_square(), reach * reach);
 }

@@ -12,6 +12,8 @@ alias Mark = atomic<u32>;
 @bind var<storage, read_write> marks: Marks;
 
 const MEET_ONCE = false;
+const SPARSE_RANGE = 0.3;  // region widths; a region seldom holds more than 9 k such birds
+const SMALL_GROUP = 32u;   // birds that are listed however close they fly
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -24,7 +26,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let guess = first_radius(grid, slot);
     mark_block(grid);
     if has_regions() {
-        join_region(slot, is_loner(guess));
+        join_region(slot, guess);
     }
     if found_alone(grid, guess, widest_radius(grid)) {
         store_nearest(slot);
@@ -40,14 +42,19 @@ fn mark_block(grid: Grid) {
     set_marks(index / 32u, 1u << (index % 32u));
 }
 
-fn join_region(slot: u32, as_loner: bool) {
+fn join_region(slot: u32, range: f32) {
     let regions = region_grid();
     let region = cell_of(regions, sight.position);
-    let word = list_word(regions, region);
-    if as_loner {
-        store_moved_motion(slot, vec4u(bitcast<vec3u>(sight.position), atomicExchange(&marks.words[word], slot + 1u)));
+    let word = first_word_of(regions, region);
+    var listed = range > SPARSE_RANGE * flock.region_width;
+    if !listed && atomicLoad(&marks.words[word + ARRIVALS]) < SMALL_GROUP {
+        listed = atomicAdd(&marks.words[word + ARRIVALS], 1u) < SMALL_GROUP;
+    }
+    if listed {
+        let next = atomicExchange(&marks.words[word + HEAD], slot + 1u);
+        store_moved_motion(slot, vec4u(bitcast<vec3u>(sight.position), next));
     } else {
-        set_marks(word + 1u, crowd_bits(regions, region, sight.position));
+        set_marks(word + CROWD, crowd_bits(regions, region, sight.position));
     }
 }
 
