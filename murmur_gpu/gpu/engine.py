@@ -43,10 +43,10 @@ class GpuEngine:
         step = [memory.kernel("passes/lead", groups=1), memory.kernel("passes/steer"), *sort]
         resort = memory.resorting_passes(sort)
         upload(memory, models, state)
+        pacer = Pacer(self.device, memory.slicer)
         submit(self.device, resort)
         self.memory, self.step_passes, self.resort_passes, self._models = memory, step, resort, models
-        self.labels = BirdLabels(memory)
-        self._pacer = Pacer(self.device)
+        self.labels, self._pacer = BirdLabels(memory), pacer
 
     def step(self, steps: int) -> None:
         last = self.steps + steps
@@ -65,8 +65,8 @@ class GpuEngine:
             return
         self.memory.write_params(models)
         if any(new.neighbours != old.neighbours for new, old in zip(models, self._models, strict=True)):
+            self._pacer = Pacer(self.device, self.memory.slicer)
             submit(self.device, self.resort_passes)
-            self._pacer = Pacer(self.device)
         self._models = models
 
     def state(self) -> State:

@@ -9,6 +9,7 @@ import wgpu
 
 from murmur_gpu.gpu.interrupts import interrupts_held
 from murmur_gpu.gpu.shader import Shader, Variable, compile_module
+from murmur_gpu.gpu.slicing import Slicer
 
 Resource: TypeAlias = wgpu.GPUBuffer | wgpu.GPUTextureView | wgpu.GPUSampler
 Resources = Mapping[str, Resource]
@@ -48,7 +49,8 @@ def bind_group(
 class Kernel:
     """The `main` of a shader, ready to record.
 
-    `groups` is the number of workgroups a replica, or a buffer that holds the three counts.
+    `groups` is the number of workgroups a replica, or a buffer that holds the three counts. A `slicer`
+    may cut the pass into several submits.
     """
 
     def __init__(
@@ -58,29 +60,41 @@ class Kernel:
         resources: Resources,
         groups: int | wgpu.GPUBuffer,
         replicas: int = 1,
+        slicer: Slicer | None = None,
     ) -> None:
         self.name = shader.name.rpartition("/")[2]
         self._pipeline, layout = _pipeline(device, shader)
         self._bind_group = bind_group(device, shader, layout, resources)
-        self._groups = (*group_counts(groups), replicas) if isinstance(groups, int) else groups
+        self._groups, self._replicas, self.slicer = groups, replicas, slicer
 
-    def record(self, compute: wgpu.GPUComputePassEncoder) -> None:
+    def record(self, compute: wgpu.GPUComputePassEncoder, slices: int = 1) -> None:
         compute.set_pipeline(self._pipeline)
         compute.set_bind_group(0, self._bind_group)
-        if isinstance(self._groups, tuple):
-            compute.dispatch_workgroups(*self._groups)
+        if isinstance(self._groups, int):
+            compute.dispatch_workgroups(*group_counts(-(-self._groups // slices)), self._replicas)
         else:
             compute.dispatch_workgroups_indirect(self._groups, 0)
 
 
 @interrupts_held()
 def submit(device: wgpu.GPUDevice, kernels: list[Kernel], times: int = 1) -> None:
-    """Queue `kernels` in order, `times` over, as one compute pass."""
+    """Queue `kernels` in order, `times` over, as one compute pass unless some must be sliced."""
+    if all(kernel.slicer is None or kernel.slicer.count == 1 for kernel in kernels):
+        _submit_pass(device, kernels * times)
+        return
+    for kernel in kernels * times:
+        if kernel.slicer is None:
+            _submit_pass(device, [kernel])
+        else:
+            for _ in kernel.slicer.slices():
+                _submit_pass(device, [kernel], kernel.slicer.count)
+
+
+def _submit_pass(device: wgpu.GPUDevice, kernels: list[Kernel], slices: int = 1) -> None:
     encoder = device.create_command_encoder()
     compute = encoder.begin_compute_pass()
-    for _ in range(times):
-        for kernel in kernels:
-            kernel.record(compute)
+    for kernel in kernels:
+        kernel.record(compute, slices)
     compute.end()
     device.queue.submit([encoder.finish()])
 

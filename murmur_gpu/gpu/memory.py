@@ -12,8 +12,9 @@ from murmur_gpu.gpu.briefs import brief_imports, brief_rows
 from murmur_gpu.gpu.glue import model_imports
 from murmur_gpu.gpu.kernel import Kernel, Resource, Resources
 from murmur_gpu.gpu.records import SIZES, flock_struct, packed_params
-from murmur_gpu.gpu.shader import Provided, compose
+from murmur_gpu.gpu.shader import Provided, Shader, compose
 from murmur_gpu.gpu.sizes import Sizes
+from murmur_gpu.gpu.slicing import Slicer
 from murmur_gpu.gpu.table import Table
 from murmur_gpu.model import Model
 from murmur_gpu.physics.probes import probe_ids
@@ -61,10 +62,11 @@ class FlockMemory:
         self.bytes = sum(buffer_bytes.values()) + sum(table.bytes for table in self.tables.values())
 
         probes = probe_ids(sizes.birds)
-        counts = sizes.birds, sizes.total, sizes.cells, sizes.scan_blocks, len(probes), probes.step, 2
+        counts = sizes.birds, sizes.total, sizes.cells, sizes.scan_blocks, len(probes), probes.step, 2, 0, 1
         uniform = device.create_buffer_with_data(
-            data=np.array([counts], SIZES.dtype).tobytes(), usage="UNIFORM"
+            data=np.array([counts], SIZES.dtype).tobytes(), usage="UNIFORM|COPY_DST"
         )
+        self.slicer = Slicer(device, sizes, uniform)
         self.resources: dict[str, Resource] = {"sizes": uniform, **self.buffers}
         self.provided = model_imports(models) | brief_imports(brief, textured)
         for name, table in self.tables.items():
@@ -84,13 +86,20 @@ class FlockMemory:
     ) -> Kernel:
         """The pass wgsl/`stem`.wgsl over every replica; by default with a thread a bird."""
         resources = {**self.resources, **(extra or {})}
-        groups = self.sizes.groups if groups is None else groups
         shader = compose(stem, {**self.provided, **(imports or {})})
-        return Kernel(self.device, shader, resources, groups, self.sizes.replicas)
+        slicer = self._slicer_for(shader) if groups is None else None
+        return Kernel(
+            self.device, shader, resources, groups or self.sizes.groups, self.sizes.replicas, slicer
+        )
 
     def batch_kernel(self, stem: str, groups: int | wgpu.GPUBuffer, extra: Resources | None = None) -> Kernel:
         """A pass whose workgroups take no notice of where replicas begin."""
-        return Kernel(self.device, compose(stem, self.provided), {**self.resources, **(extra or {})}, groups)
+        shader, resources = compose(stem, self.provided), {**self.resources, **(extra or {})}
+        return Kernel(self.device, shader, resources, groups, slicer=self._slicer_for(shader))
+
+    def _slicer_for(self, shader: Shader) -> Slicer | None:
+        """Such a shader takes its workgroup's number from `unsliced`, as `enter_bird` does."""
+        return self.slicer if shader.includes("grid/starts") else None
 
     def sorting_passes(self) -> list[Kernel]:
         """From birds that are counted into cells to birds that are sorted and know their neighbours."""

@@ -14,7 +14,8 @@ from murmur_gpu.physics.probes import MAX_PROBES
 
 SIZES = Struct(
     "Sizes",
-    dict.fromkeys(["birds", "total", "cells", "scan_blocks", "probes", "probe_stride", "two"], "u32"),
+    dict.fromkeys(["birds", "total", "cells", "scan_blocks", "probes", "probe_stride", "two"], "u32")
+    | dict.fromkeys(["slice", "slices"], "u32"),  # see slicing.py
 )
 
 GRID = Struct(

@@ -46,6 +46,9 @@ class Shader:
     variables: tuple[Variable, ...]
     origins: tuple[tuple[str, int], ...]
 
+    def includes(self, stem: str) -> bool:
+        return (read_source(stem).name, 1) in self.origins
+
 
 Provided = Mapping[str, str | Source]
 

@@ -5,6 +5,6 @@
 // The thread's slot, or NOBODY past the replica's last bird.
 fn enter_bird(group: vec3u, thread: u32) -> u32 {
     enter_replica(group.z, load_brief(group.z));
-    let index = group_index(group) * GROUP + thread;
+    let index = unsliced(group_index(group)) * GROUP + thread;
     return select(NOBODY, first_slot() + index, index < sizes.birds);
 }

@@ -30,7 +30,7 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     take_listed(thread);  // some drivers leave workgroup memory as they found it
-    for (var index = group.x; index < marks.stragglers; index += groups.x) {
+    for (var index = unsliced(group.x); index < marks.stragglers; index += groups.x * sizes.slices) {
         find_nearest(load_moved_places(index).x, thread);
     }
     report_cut_loops();

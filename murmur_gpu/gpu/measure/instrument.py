@@ -177,6 +177,7 @@ class Instrument:
     def _count_clusters(self, unchanged: FlockMemory | None) -> None:
         if unchanged is None:
             memory = FlockMemory(self.device, self.models, self.sizes.birds, self._textured)
+            memory.slicer.wary = True
             submit(self.device, self._filling(memory))
             ClusterFinder(memory, self._scratch, self.surveys).run()
             return
