@@ -30,6 +30,7 @@ from murmur_gpu.model import Model
 from murmur_gpu.state import Array
 
 _BIRDS_A_THREAD = 8
+_BIRDS_A_SOFTWARE_THREAD = 48  # it has few cores to fill, and a workgroup costs it much to start
 _MOST_GROUPS = 512  # partial sums a replica
 
 # The stages that each measurement needs, beyond the means that holding the flock gives.
@@ -53,7 +54,8 @@ class Instrument:
     def __init__(self, memory: FlockMemory) -> None:
         self.device, self.sizes, self._textured = memory.device, memory.sizes, memory.textured
         sizes, self.models = memory.sizes, memory.models
-        self._groups = min(-(-sizes.birds // (GROUP * _BIRDS_A_THREAD)), _MOST_GROUPS)
+        birds_a_thread = _BIRDS_A_SOFTWARE_THREAD if memory.textured else _BIRDS_A_THREAD
+        self._groups = min(-(-sizes.birds // (GROUP * birds_a_thread)), _MOST_GROUPS)
         self._bits = digit_bits(sizes.birds)
         self.surveys = memory.storage(sizes.replicas * SURVEY.dtype.itemsize)
         self._draw = self.device.create_buffer(size=16, usage="UNIFORM|COPY_DST")

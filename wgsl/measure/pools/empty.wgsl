@@ -3,13 +3,15 @@
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_pools(group.z);
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {
         let pool = pool_of(id);
         if pool != NO_POOL {
-            for (var word = 0u; word < 4u; word++) {
-                atomicStore(&pools[first_word(pool) + word], 0);
-            }
+            let word = first_word(pool);
+            atomicStore(&pools[word], 0);
+            atomicStore(&pools[word + 1u], 0);
+            atomicStore(&pools[word + 2u], 0);
+            atomicStore(&pools[word + 3u], 0);
         }
     }
 }

@@ -3,14 +3,16 @@
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_pools(group.z);
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {
         let pool = pool_of(id);
-        let share = vec4i(vec3i(round(fluctuation(flight_of(id)) * pool_unit())), 1);
+        let share = vec3i(round(fluctuation(flight_of(id)) * pool_unit));
         if pool != NO_POOL {
-            for (var word = 0u; word < 4u; word++) {
-                atomicAdd(&pools[first_word(pool) + word], share[word]);
-            }
+            let word = first_word(pool);
+            atomicAdd(&pools[word], share.x);
+            atomicAdd(&pools[word + 1u], share.y);
+            atomicAdd(&pools[word + 2u], share.z);
+            atomicAdd(&pools[word + 3u], 1);
         }
     }
 }
