@@ -67,8 +67,8 @@ def test_the_order_of_storage_does_not_matter(storage, params, start):
     plain, shuffled = flock(positions, params=params), flock(positions, params=params)
     memory = shuffled.gpu.memory
     order = rng.permutation(len(positions))
-    for name in ("places", "flights", "spins"):
-        memory.tables[name].write(memory.tables[name].read()[order])
+    for table in (memory.tables["places"], memory.tables["motion"]):
+        table.write(table.read().reshape(-1, len(order), 4)[:, order].reshape(-1, 4))
     submit(memory.device, shuffled.gpu.resort_passes)
     assert (memory.tables["places"].read() != plain.gpu.memory.tables["places"].read()).any() == (
         params["neighbours.rule"] == "topological"

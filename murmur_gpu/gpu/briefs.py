@@ -1,8 +1,9 @@
 """How passes get their replica's `Brief`: `load_brief(replica)`, after `publish_brief(replica, brief)`.
 
-A card reads it from the `Flock` record. A software adapter reads storage buffers a word and a lane at a time,
-which would be most of the cost of steering, so there it is mirrored in two textures: `settings`, which the
-host writes, and `news`, which holds everything after the parameters and is published once a step.
+They read a copy that they cannot write, and not the `Flock` record. On a card, threads can then share the
+registers that hold it, which about halves those that steering takes. A software adapter reads storage
+buffers a word and a lane at a time, so there the copy is in two textures: `settings`, which the host
+writes, and `news`, which holds everything after the parameters.
 """
 
 from collections.abc import Iterator
@@ -23,10 +24,17 @@ def brief_rows(brief: np.dtype[Any]) -> dict[str, int]:
 
 
 def brief_imports(brief: np.dtype[Any], textured: bool) -> dict[str, Source]:
-    load = ["fn load_brief(index: u32) -> Brief { return flocks[index].brief; }"]
-    stores = [f"flocks[index].brief.{name} = brief.{name};" for name in brief.names or () if name != "params"]
-    publish = ["fn publish_brief(index: u32, brief: Brief) {", *stores]
-    if textured:
+    news = [name for name in brief.names or () if name != "params"]
+    publish = ["fn publish_brief(index: u32, brief: Brief) {"]
+    publish += [f"flocks[index].brief.{name} = brief.{name};" for name in news]
+    if not textured:
+        load = [
+            "@bind var<storage, read> briefs: array<Brief>;",
+            "fn load_brief(index: u32) -> Brief { return briefs[index]; }",
+        ]
+        publish.insert(0, "@bind var<storage, read_write> briefs: array<Brief>;")
+        publish += [f"briefs[index].{name} = brief.{name};" for name in news]
+    else:
         counts, words = brief_rows(brief), list(_words(brief, "brief", 0))
         rows = [
             (name, f"index * {count}u + {row}u") for name, count in counts.items() for row in range(count)

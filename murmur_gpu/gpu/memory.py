@@ -30,8 +30,7 @@ class FlockMemory:
     """Between steps the birds lie sorted by cell, a replica after another, with their neighbours found.
 
     places    position from the origin as f32 bits, and id
-    flights   heading and speed
-    spins     angular velocity, and how far the bird last had to look for its neighbours
+    motion    every bird's flight, then every bird's spin; one table, since a pass may bind only eight buffers
     starts    the first slot of each cell
     lists     the slots of each bird's k nearest, nearest first
     moved_*   birds on their way from steering to sorting, then the search's queues; free between steps
@@ -47,11 +46,11 @@ class FlockMemory:
         table_rows = sizes.table_rows
         if textured:
             table_rows |= {name: sizes.replicas * rows for name, rows in brief_rows(brief).items()}
+        else:
+            buffer_bytes["briefs"] = sizes.replicas * brief.itemsize
         try:
             self.tables = {
-                name: Table(
-                    device, name, rows, "vec4f" if name in ("flights", "spins") else "vec4u", textured
-                )
+                name: Table(device, name, rows, "vec4f" if name == "motion" else "vec4u", textured)
                 for name, rows in table_rows.items()
             }
             self.buffers = {name: self.storage(size) for name, size in buffer_bytes.items()}
@@ -117,18 +116,23 @@ class FlockMemory:
     def write_params(self, models: Sequence[Model]) -> None:
         self.models = models
         records = packed_params(models, self.flock_dtype["brief"]["params"])
-        for replica, record in enumerate(records):
-            offset = replica * self.flock_dtype.itemsize
-            self.device.queue.write_buffer(self.buffers["flocks"], offset, record.tobytes())
-        self._mirror(records)
+        for buffer in (self.buffers[name] for name in ("flocks", "briefs") if name in self.buffers):
+            for replica, record in enumerate(records):
+                self.device.queue.write_buffer(
+                    buffer, replica * buffer.size // len(records), record.tobytes()
+                )
+        if self.textured:
+            self._write_settings(records)
 
     def write_flocks(self, flocks: NDArray[Any]) -> None:
         self.device.queue.write_buffer(self.buffers["flocks"], 0, flocks.view(np.uint8))
-        self._mirror(flocks["brief"]["params"])
-
-    def _mirror(self, params: NDArray[Any]) -> None:
         if self.textured:
-            self.tables["settings"].write(np.frombuffer(params.tobytes(), np.uint32).reshape(-1, 4))
+            self._write_settings(flocks["brief"]["params"])
+        else:
+            self.device.queue.write_buffer(self.buffers["briefs"], 0, flocks["brief"].tobytes())
+
+    def _write_settings(self, params: NDArray[Any]) -> None:
+        self.tables["settings"].write(np.frombuffer(params.tobytes(), np.uint32).reshape(-1, 4))
 
     def read_flocks(self) -> NDArray[Any]:
         """The replicas' records. Raises if a pass has reported that its results are wrong."""

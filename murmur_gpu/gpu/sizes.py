@@ -67,8 +67,9 @@ class Sizes:
 
     @property
     def table_rows(self) -> dict[str, int]:
-        rows = dict.fromkeys(["places", "flights", "spins", "moved_places"], self.total)
-        rows |= {"moved_motion": 2 * self.total, "starts": self.scan_blocks * SCAN_BLOCK // 4}
+        rows = dict.fromkeys(["places", "moved_places"], self.total)
+        rows |= dict.fromkeys(["motion", "moved_motion"], 2 * self.total)
+        rows["starts"] = self.scan_blocks * SCAN_BLOCK // 4
         return rows | ({"lists": self.total * -(-self.kept // 4)} if self.kept else {})
 
     @property

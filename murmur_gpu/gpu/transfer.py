@@ -18,18 +18,18 @@ _RANGE_PROBES = 15
 
 def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     """Put the birds in the sorted tables, in id order. They have yet to be sorted."""
-    rows = np.empty((state.replicas, state.birds, 4), np.float32)
+    flights, spins = motion = np.empty((2, state.replicas, state.birds, 4), np.float32)
+    rows = flights  # lent to the places first
     rows[..., :3] = state.positions
     if models[0].space.periodic:  # rounding to f32 can put a bird on the far face
         boxes = np.array([model.space.box for model in models], np.float32)
         rows[..., :3][rows[..., :3] >= boxes[:, None]] = 0
     rows.view(np.uint32)[..., 3] = np.arange(state.birds)
     memory.tables["places"].write(rows.reshape(-1, 4))
-    rows[..., :3], rows[..., 3] = state.headings, state.speeds
-    memory.tables["flights"].write(rows.reshape(-1, 4))
-    rows[..., :3] = state.spins
-    rows[..., 3] = [[_typical_range(*pair)] for pair in zip(models, state.positions, strict=True)]
-    memory.tables["spins"].write(rows.reshape(-1, 4))
+    flights[..., :3], flights[..., 3] = state.headings, state.speeds
+    spins[..., :3] = state.spins
+    spins[..., 3] = [[_typical_range(*pair)] for pair in zip(models, state.positions, strict=True)]
+    memory.tables["motion"].write(motion.reshape(-1, 4))
 
     flocks = np.zeros(state.replicas, memory.flock_dtype)
     briefs = flocks["brief"]

@@ -5,9 +5,7 @@
 #import grid/ticket
 #import read/moved_places
 #import read/moved_motion
-#import write/places
-#import write/flights
-#import write/spins
+#import write/birds
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -20,10 +18,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let spin = load_moved_motion(2u * slot + 1u);
     let entry = entry_of(grid, cell_of(grid, position_of(place)));
     let sorted = slot_in_cell(entry, place.w, rank_on(spin.w));
-    store_places(sorted, place);
-    store_flights(sorted, bitcast<vec4f>(load_moved_motion(2u * slot)));
-    store_spins(sorted, vec4f(bitcast<vec3f>(spin.xyz), range_on(spin.w)));
-    if (place.w & (sizes.probe_stride - 1u)) == 0u {
-        flocks[replica].probe_slots[place.w >> firstTrailingBit(sizes.probe_stride)] = sorted;
-    }
+    let flight = bitcast<vec4f>(load_moved_motion(2u * slot));
+    store_bird(sorted, place, flight, vec4f(bitcast<vec3f>(spin.xyz), range_on(spin.w)));
 }

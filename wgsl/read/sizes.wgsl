@@ -1,0 +1,3 @@
+#import header
+
+@bind var<uniform> sizes: Sizes;
