@@ -1,9 +1,11 @@
 """The other things that users call: start-up, reading the flock, files, commands; and a long run's memory."""
 
 import functools
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import murmur_gpu as mg
@@ -22,7 +24,7 @@ print(time.perf_counter() - start)
 # In a process of its own, so that the peak is this run's.
 _LONG_RUN = """
 import resource, murmur_gpu as mg
-simulation = mg.Simulation(birds=200, params={"predator.mode": "hunt"})
+simulation = mg.Simulation(birds=60, params={"predator.mode": "hunt"})
 for steps in (10_000, 90_000):
     simulation.step(steps)
     simulation.wait()
@@ -32,7 +34,7 @@ for steps in (10_000, 90_000):
 
 def measure(quick):
     rows = [*_start_up(), *(row for birds in (1000, 24_000, 240_000) for row in _calls(birds))]
-    return [*rows, _long_run()] if sys.platform == "linux" else rows
+    return [*rows, _interrupt(), _long_run()] if sys.platform == "linux" else rows
 
 
 def _python(*arguments):
@@ -65,6 +67,20 @@ def _calls(birds):
         }
         for name, call in calls.items():
             yield {"name": f"{name}, {birds:,} birds", "ms": call_milliseconds(call)}
+
+
+def _interrupt():
+    """From the signal to the end of the process."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "murmur_gpu", "run", "--birds", "240000", "--steps", "100000000"],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
+    ) as process:
+        time.sleep(3)
+        process.send_signal(signal.SIGINT)
+        start = time.perf_counter()
+    row = {"name": "Ctrl-C in a run of 240,000 birds", "ms": 1e3 * (time.perf_counter() - start)}
+    return row | {"exit_status": process.returncode, "target": target("ms", row, at_most=1000)}
 
 
 def _long_run():

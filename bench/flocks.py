@@ -8,14 +8,13 @@ import numpy as np
 import murmur_gpu as mg
 
 _RELAX_STEPS = 600
-_RELAX_SECONDS = 8.0  # of the wall clock, after which a large flock is taken as it is
 _UNSTEERED = {f"{name}.weight": 0 for name in ("alignment", "cohesion", "separation", "leash", "level")}
 
 
-def flown(birds, preset="starling", **arguments):
-    """The flock after ten simulated seconds, or as many as there is time for."""
+def flown(birds, preset="starling", seconds=3.0, **arguments):
+    """The flock after ten simulated seconds, or as many as fit in `seconds` of the wall clock."""
     simulation = mg.Simulation(preset, birds=birds, **arguments)
-    deadline = time.perf_counter() + _RELAX_SECONDS
+    deadline = time.perf_counter() + seconds
     while simulation.steps < _RELAX_STEPS and time.perf_counter() < deadline:
         simulation.step()
     return simulation
@@ -23,7 +22,7 @@ def flown(birds, preset="starling", **arguments):
 
 @functools.cache
 def relaxed(birds):
-    return flown(birds).snapshot()
+    return flown(birds, seconds=8.0).snapshot()
 
 
 def restarted(positions, velocities, params=None):
@@ -48,9 +47,12 @@ def shaped(shape, birds, params):
     offsets = (state.positions - centre) * {"squeezed to 1/3": 1 / 3, "stretched 3×": 3}.get(shape, 1)
     if shape == "split in two":
         offsets[offsets[:, 0] > 0] += (700, 500, 40)
-    if shape == "1 % stragglers":
-        spread = 3 * offsets.std(axis=0).max()
-        offsets[::100] = np.random.default_rng(0).normal(0, spread, offsets[::100].shape)
+    random = np.random.default_rng(0)
+    if every := {"1 % stragglers": 100, "a third in a sparse halo": 3}.get(shape):
+        offsets[::every] = random.normal(0, 3 * offsets.std(axis=0).max(), offsets[::every].shape)
+    if shape == "groups of ten":  # about 15 m apart
+        centres = random.uniform(-7.5, 7.5, (birds // 10, 3)) * (birds / 10) ** (1 / 3)
+        offsets = random.choice(centres, birds) + random.normal(0, 0.6, offsets.shape)
     simulation = restarted(centre + offsets, state.velocities, params)
     if shape == "under attack":
         simulation.set(
@@ -67,5 +69,7 @@ SHAPES = [
     "squeezed to 1/3",
     "stretched 3×",
     "1 % stragglers",
+    "a third in a sparse halo",
+    "groups of ten",
     "uniform cube",
 ]

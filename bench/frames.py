@@ -20,9 +20,8 @@ from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.staging import lively
 from murmur_gpu.viewer.view import View
 
-_SAMPLES = 5
 _FRAMES_A_SAMPLE = 30  # a whole cycle of the gauges' readings
-# Bare `murmur`, closed after 20 s. Frames count from the fourth second, when every shader is compiled.
+# Bare `murmur`, closed after 12 s. Frames count from the fourth second, when every shader is compiled.
 _WINDOW = """
 import json, sys, time
 from murmur_gpu.cli.main import main
@@ -34,7 +33,7 @@ def timed(app, elapsed):
         ends.append(time.time())
         steps.append(app.lab.simulation.steps)
         qualities.append(app.view.look.quality)
-        if ends[-1] > ends[0] + 20:
+        if ends[-1] > ends[0] + 12:
             print(json.dumps([ends, steps, qualities]))
             app.window.ask_to_close()
     return shown
@@ -49,19 +48,19 @@ def measure(quick):
     else:
         cases = [(24_000, (1920, 1080), "high", *view, 120) for view in _views()]
         cases += [] if quick else [(8_000_000, (1920, 1080), "high", "orbit", "plumage", 60)]
-    return [*(_offscreen(*case) for case in cases), *_in_window()]
+    return [*(_offscreen(*case, quick) for case in cases), *_in_window()]
 
 
 def _views():
     return [("ground", "plumage"), ("ground", "agitation"), ("orbit", "plumage")]
 
 
-def _offscreen(birds, size, quality, camera, colour, fps):
+def _offscreen(birds, size, quality, camera, colour, fps, quick):
     """Each frame takes a step, which is real time at 60 fps and more than that above it."""
     device, lab = shared_device(), Lab(replace(lively(PRESETS["starling"]), birds=birds))
     view, gauges = View(lab, Look(quality=quality, colour=colour), camera=camera), Gauges(lab)
     picture = canvas(device, size, "bgra8unorm-srgb")
-    lab.simulation.step(300)
+    lab.simulation.step(100 if quick else 300)
 
     def frames_a_second():
         start, in_flight = time.perf_counter(), deque()
@@ -78,7 +77,7 @@ def _offscreen(birds, size, quality, camera, colour, fps):
 
     frames_a_second()
     row = {"name": f"{birds:,} birds, {size[0]} × {size[1]}, {quality}, {camera}, {colour}"}
-    row["fps"] = spread([frames_a_second() for _ in range(_SAMPLES)])
+    row["fps"] = spread([frames_a_second() for _ in range(3 if quick else 5)])
     return row | {"target": target("fps", row, at_least=fps)}
 
 

@@ -16,12 +16,12 @@ from murmur_gpu.wording import worded
 def experiment(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Leave out to list them.")] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write into.  [default: NAME]")] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Smaller and fewer flocks.")] = False,
+    quick: options.Quick = False,
     birds: Annotated[int | None, typer.Option(help="Birds in a flock.  [default: the experiment's]")] = None,
     replicas: Annotated[
         int | None, typer.Option(help="Flocks behind each error bar.  [default: the experiment's]")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed of the starts and the noise.")] = 0,
+    seed: options.StudySeed = 0,
     engine: options.EngineName = None,
     settings: options.Settings = None,
     force: options.Force = False,

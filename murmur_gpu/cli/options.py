@@ -19,6 +19,8 @@ SceneArgument = Annotated[
 ]
 Birds = Annotated[int | None, typer.Option(help="How many birds.  [default: the scene's]")]
 Seed = Annotated[int | None, typer.Option(help="Seed of the start and the noise.  [default: the scene's]")]
+StudySeed = Annotated[int, typer.Option(help="Seed of the starts and the noise.")]
+Quick = Annotated[bool, typer.Option("--quick", help="Smaller and fewer flocks.")]
 EngineName = Annotated[
     str | None, typer.Option("--engine", help="gpu or numpy.  [default: gpu, or numpy with no adapter]")
 ]

@@ -17,11 +17,11 @@ def scorecard(
     out: Annotated[
         Path | None, typer.Option(help="A folder for result.json, scorecard.csv and scorecard.png.")
     ] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Smaller and fewer flocks.")] = False,
+    quick: options.Quick = False,
     birds: Annotated[
         int | None, typer.Option(help="Birds in the largest flocks.  [default: 4096, or 1024 with --quick]")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed of the starts and the noise.")] = 0,
+    seed: options.StudySeed = 0,
     engine: options.EngineName = None,
     settings: options.Settings = None,
     force: options.Force = False,

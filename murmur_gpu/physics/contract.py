@@ -60,6 +60,10 @@ class Birds:
     def velocity(self) -> Array:
         return scaled(self.heading, self.speed)
 
+    def one_sidedness(self, summed_directions: Array) -> Array:
+        """0 with neighbours all round, and 1 with all of them in one direction."""
+        return length(summed_directions) / np.maximum(self.neighbours, 1)
+
     def offset_to(self, point: Array) -> Array:
         return self.world.space.separation(self.position, point)
 

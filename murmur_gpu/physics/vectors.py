@@ -22,6 +22,11 @@ def scaled(vectors: Array, factors: Array) -> Array:
     return vectors * np.asarray(factors)[..., None]
 
 
+def scaled_along(vectors: Array, directions: Array, factor: float) -> Array:
+    """The vectors, with their parts along the unit vectors `directions` multiplied by `factor`."""
+    return vectors + scaled(directions, (factor - 1) * dot(vectors, directions))
+
+
 def unit(vectors: Array) -> Array:
     """The directions; a zero vector stays zero."""
     return scaled(vectors, 1 / np.maximum(length(vectors), TINY))

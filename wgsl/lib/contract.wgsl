@@ -79,6 +79,10 @@ fn along_arc(me: Bird, speed: f32, spin: vec3f) -> Move {
     return Move(chord, unit(rotated(midway, half_turn)), speed, spin);
 }
 
+fn one_sidedness(me: Bird, summed_directions: vec3f) -> f32 {
+    return length(summed_directions) / max(me.neighbours, 1.0);
+}
+
 fn offset_to(me: Bird, point: vec3f) -> vec3f {
     return separation(me.position, point);
 }

@@ -3,6 +3,10 @@ const PI = 3.14159265358979;
 const TINY = 1e-15;
 const UP = vec3f(0.0, 0.0, 1.0);
 
+fn scaled_along(v: vec3f, direction: vec3f, factor: f32) -> vec3f {
+    return v + direction * ((factor - 1.0) * dot(v, direction));
+}
+
 // A zero vector stays zero.
 fn unit(v: vec3f) -> vec3f {
     return v * (1.0 / max(length(v), TINY));

@@ -6,8 +6,7 @@ fn pair(p: Params, me: Bird, other: Neighbour) -> vec3f {
 }
 
 fn steer(p: Params, me: Bird, total: vec3f) -> vec3f {
-    let one_sidedness = length(total) / max(me.neighbours, 1.0);
     let urge = pow(max(me.range, TINY) / USUAL_RANGE, p.urgency);
-    let pull = unit(total) * (p.weight * max(one_sidedness - p.dead_band, 0.0) * urge);
-    return pull + me.heading * ((p.ahead - 1.0) * dot(pull, me.heading)) + (p.upward - 1.0) * pull * UP;
+    let pull = unit(total) * (p.weight * max(one_sidedness(me, total) - p.dead_band, 0.0) * urge);
+    return scaled_along(pull, me.heading, p.ahead) + (p.upward - 1.0) * pull * UP;
 }

@@ -9,7 +9,6 @@ fn pair(p: Params, me: Bird, other: Neighbour) -> mat3x3f {
 }
 
 fn steer(p: Params, me: Bird, total: mat3x3f) -> vec3f {
-    let one_sidedness = length(total[0]) / max(me.neighbours, 1.0);
-    let push = -p.weight * mix(total[1], total[2], saturate((one_sidedness - p.border_begins) / p.border_span));
-    return push + me.heading * ((p.push_ahead - 1.0) * dot(push, me.heading));
+    let border = saturate((one_sidedness(me, total[0]) - p.border_begins) / p.border_span);
+    return scaled_along(-p.weight * mix(total[1], total[2], border), me.heading, p.push_ahead);
 }

@@ -4,7 +4,7 @@ import numpy as np
 
 from murmur_gpu.params import parameter
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
-from murmur_gpu.physics.vectors import TINY, UP, dot, length, scaled, unit
+from murmur_gpu.physics.vectors import TINY, UP, scaled, scaled_along, unit
 from murmur_gpu.state import Array
 
 _USUAL_RANGE = 2.0  # m, at which the weight is stated
@@ -34,8 +34,8 @@ class BorderCohesion(Rule):
         return other.direction
 
     def steer(self, me: Birds, total: Array) -> Array:
-        one_sidedness = length(total) / np.maximum(me.neighbours, 1)
         urge = (np.maximum(me.range, TINY) / _USUAL_RANGE) ** self.urgency
-        pull = scaled(unit(total), self.weight * np.maximum(one_sidedness - self.dead_band, 0) * urge)
-        along = scaled(me.heading, dot(pull, me.heading))
-        return pull + (self.ahead - 1) * along + (self.upward - 1) * scaled(UP, pull[:, 2])
+        pull = scaled(
+            unit(total), self.weight * np.maximum(me.one_sidedness(total) - self.dead_band, 0) * urge
+        )
+        return scaled_along(pull, me.heading, self.ahead) + (self.upward - 1) * scaled(UP, pull[:, 2])

@@ -40,21 +40,25 @@ class CopiedRoll(Rule):
     quorum: int = parameter(7, "", "so many sharp turns the same way start a roll", limits=(1, 32))
     startle: float = parameter(0.3, "", "an alarm above this starts a roll", limits=(0, 1))
 
+    @property
+    def cycle(self) -> float:
+        return self.time + self.rest
+
     def check(self, space: Space) -> None:
-        if self.time + self.rest < self.reaction_time + _CUE_TIME:
+        if self.cycle < self.reaction_time + _CUE_TIME:
             raise InputError(
                 f"roll.time and roll.rest must add up to {_CUE_TIME:g} s more than roll.reaction_time, "
                 "or no bird could see a roll"
             )
 
     def derived(self, dt: float) -> dict[str, float]:
-        return {"cycle": self.time + self.rest, "cue_time": max(_CUE_TIME, dt)}
+        return {"cycle": self.cycle, "cue_time": max(_CUE_TIME, dt)}
 
     def pair(self, me: Birds, other: Neighbours) -> Array:
         """Of a roll that is news: its side, 1, and how long ago it was noticed. And a sharp turn's side."""
-        constants = self.derived(me.world.dt)
-        noticed = constants["cycle"] - np.abs(other.roll) + me.world.dt - self.reaction_time
-        news = (np.abs(other.roll) > _AT_REST) & (noticed >= 0) & (noticed < constants["cue_time"])
+        cue_time = self.derived(me.world.dt)["cue_time"]
+        noticed = self.cycle - np.abs(other.roll) + me.world.dt - self.reaction_time
+        news = (np.abs(other.roll) > _AT_REST) & (noticed >= 0) & (noticed < cue_time)
         sharp = np.sign(other.spin[:, 2]) * (np.abs(other.spin[:, 2]) > self.cue_rate)
         return np.column_stack(
             [news * np.sign(other.roll), news, news * np.minimum(noticed, me.world.dt), sharp]
@@ -62,7 +66,7 @@ class CopiedRoll(Rule):
 
     def steer(self, me: Birds, total: Array) -> Array:
         # Under 0 only if the cycle was shortened in flight; the bird then waits until its clock is within it.
-        share = np.clip((self.time + self.rest - np.abs(me.roll) + me.world.dt / 2) / self.time, 0, 1)
+        share = np.clip((self.cycle - np.abs(me.roll) + me.world.dt / 2) / self.time, 0, 1)
         rate = self.rate * np.sign(me.roll) * np.sin(np.pi * share) ** 2
         return scaled(left_of(me.heading), np.where(np.abs(me.roll) > _AT_REST, rate * me.speed, 0))
 
@@ -74,6 +78,6 @@ class CopiedRoll(Rule):
             [np.sign(sides), np.where(escape < 0, -1, 1), np.sign(turns)],
         )
         # Counting from the moment within the step keeps the wave's speed free of dt.
-        begun = side * (self.time + self.rest - lateness / np.maximum(seen, 1))
+        begun = side * (self.cycle - lateness / np.maximum(seen, 1))
         running = np.sign(me.roll) * np.maximum(np.abs(me.roll) - me.world.dt, 0)
         return np.where(np.abs(me.roll) > _AT_REST, running, begun)

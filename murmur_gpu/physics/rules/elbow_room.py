@@ -4,7 +4,7 @@ import numpy as np
 
 from murmur_gpu.params import parameter
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
-from murmur_gpu.physics.vectors import dot, length, scaled
+from murmur_gpu.physics.vectors import dot, scaled, scaled_along
 from murmur_gpu.state import Array
 
 
@@ -60,7 +60,6 @@ class ElbowRoom(Rule):
         return np.stack([other.direction, *pushes], axis=1)
 
     def steer(self, me: Birds, total: Array) -> Array:
-        one_sidedness = length(total[:, 0]) / np.maximum(me.neighbours, 1)
-        border = np.clip((one_sidedness - self.border_begins) / self.border_span, 0, 1)
+        border = np.clip((me.one_sidedness(total[:, 0]) - self.border_begins) / self.border_span, 0, 1)
         push = -self.weight * (scaled(total[:, 1], 1 - border) + scaled(total[:, 2], border))
-        return push + scaled(me.heading, (self.push_ahead - 1) * dot(push, me.heading))
+        return scaled_along(push, me.heading, self.push_ahead)
