@@ -8,7 +8,9 @@ import numpy as np
 import murmur_gpu as mg
 
 _RELAX_STEPS = 600
-_UNSTEERED = {f"{name}.weight": 0 for name in ("alignment", "cohesion", "separation", "leash", "level")}
+# The birds keep formation, and so their density. A zero weight saves no work.
+_WEIGHTS = ("alignment", "cohesion", "separation", "leash", "level")
+IN_FORMATION = {f"{name}.weight": 0 for name in _WEIGHTS} | {"noise.strength": 0}
 
 
 def flown(birds, preset="starling", seconds=3.0, **arguments):
@@ -32,10 +34,10 @@ def restarted(positions, velocities, params=None):
 
 
 def cube(birds, params=None):
-    """Density 1. The birds keep formation, so it stays so; a zero weight saves no work."""
+    """At density 1."""
     positions = np.random.default_rng(0).random((birds, 3)) * birds ** (1 / 3)
     velocities = np.tile([12.0, 0.0, 0.0], (birds, 1))
-    return restarted(positions, velocities, _UNSTEERED | {"noise.strength": 0} | (params or {}))
+    return restarted(positions, velocities, IN_FORMATION | (params or {}))
 
 
 def shaped(shape, birds, params):

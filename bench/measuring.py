@@ -5,6 +5,7 @@ import time
 import tracemalloc
 
 import murmur_gpu as mg
+from bench.timing import target
 from murmur_gpu.experiments import run_experiment, starlings
 from murmur_gpu.readings import LIVE
 
@@ -37,20 +38,15 @@ def live_rows(birds, samples, clock=time.perf_counter):
         reader.poll(wait=True)
 
     fly(LIVE, 2)  # compiles
-    rounds = max(1, min(round(0.25 / _seconds(lambda: fly((), 1), clock)), 100))
-    shares = {name: [] for name in _SETS}
-    for _ in range(samples):
-        for name, names in _SETS.items():
-            alone, measured = (_seconds(lambda it=it: fly(it, rounds), clock) for it in ((), names))
-            shares[name].append(measured / alone - 1)
-    return [
-        {
-            "name": f"{name} every tenth step, {birds:,} birds",
-            "added_percent": 100 * statistics.median(added),
-            "target": "under 10 %",
-        }
-        for name, added in shares.items()
+    rounds = max(1, min(round(0.15 / _seconds(lambda: fly((), 1), clock)), 100))
+    turns = [(), *_SETS.values()]
+    seconds = [[_seconds(lambda it=it: fly(it, rounds), clock) for it in turns] for _ in range(samples)]
+    alone, *measured = (statistics.median(column) for column in zip(*seconds, strict=True))
+    rows = [
+        {"name": f"{name} every tenth step, {birds:,} birds", "added_percent": 100 * (taken / alone - 1)}
+        for name, taken in zip(_SETS, measured, strict=True)
     ]
+    return [row | {"target": target("added_percent", row, at_most=10)} for row in rows]
 
 
 def analysis_row(birds, clock=time.perf_counter):
@@ -67,24 +63,24 @@ def analysis_row(birds, clock=time.perf_counter):
     analyse()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return {
+    row = {
         "name": f"analyse, every measure, {birds:,} birds",
         "seconds": seconds,
         "peak_megabytes": peak / 1e6,
-        "target": "under 2 s",
     }
+    return row | {"target": target("seconds", row, at_most=2)}
 
 
 def experiment_row(name):
-    return {
+    row = {
         "name": f"experiment {name} --quick",
         "seconds": _seconds(lambda: run_experiment(name, quick=True).figure(), time.perf_counter),
-        "target": "under 30 s",
     }
+    return row | {"target": target("seconds", row, at_most=30)}
 
 
 def measure(quick: bool) -> list[dict]:
-    rows = [*live_rows(24_000, 3 if quick else 9), analysis_row(24_000)]
+    rows = [*live_rows(24_000, 13 if quick else 39), analysis_row(24_000)]
     if not quick:
         rows += [*live_rows(240_000, 5), *map(experiment_row, starlings.EXPERIMENTS)]
     return rows

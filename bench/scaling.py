@@ -34,7 +34,12 @@ def measure(quick):
     ]
     for row in growth:
         row["target"] = target("ratio", row, at_most=1.3)
-    return [*rows.values(), *growth, _largest(device, 4_200_000 if software else 100_000_000, quick)]
+    memory = {
+        "name": "the most of those flocks",
+        "bytes_a_bird": max(row["bytes_a_bird"] for row in rows.values()),
+    }
+    memory["target"] = target("bytes_a_bird", memory, at_most=160)
+    return [*rows.values(), *growth, memory, _largest(device, 4_200_000 if software else 100_000_000, quick)]
 
 
 def _row(birds):

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.timing import target
 
 _NOISES, _REPEATS, _STEPS = 20, 10, 600
-_QUICK_SAMPLE = 8  # of the single runs; a quick bench scales their time up to all 200
+_QUICK_SAMPLE = 5  # of the single runs; a quick bench scales their time up to all 200
 
 
 def measure(quick):

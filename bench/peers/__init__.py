@@ -13,7 +13,7 @@ import importlib
 import numpy as np
 
 import murmur_gpu as mg
-from bench.flocks import cube, relaxed, restarted
+from bench.flocks import IN_FORMATION, cube, relaxed, restarted
 from bench.timing import call_milliseconds, step_milliseconds, target
 from murmur_gpu.gpu.device import is_software, shared_device
 from murmur_gpu.gpu.kernel import submit
@@ -108,7 +108,7 @@ def _mesa_row():
         return {"name": "Mesa boids", "skipped": f"{error.name} is not installed"}
     birds, edge = 2000, 2000**0.5
     params = {"space.dim": 2, "space.boundary": "periodic", "space.box": edge, "neighbours.rule": "metric"}
-    ours = step_milliseconds(mg.Simulation(birds=birds, params=params))
+    ours = step_milliseconds(mg.Simulation(birds=birds, params=IN_FORMATION | params | {"start.order": 1}))
     model = BoidFlockers(
         population_size=birds, width=edge, height=edge, speed=0.2, vision=_RADIUS, separation=1
     )

@@ -18,7 +18,7 @@ CELLS_A_REGION = 8  # entries of the two tables
 _LEAST_CELLS_A_BIRD = 1.5
 _LEAST_CELLS_WITH_LONG_LISTS = 0.7
 _LONG_LIST = 9
-_MARKS_HEADER = 5  # words, as in wgsl/grid/marks.wgsl
+_MARKS_HEADER = 8  # words, as in wgsl/grid/marks.wgsl
 # At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
 _LONERS_A_THREAD = 8
 _LEAST_CELLS = 256  # in fewer, the rows that one ball touches share entries
@@ -79,7 +79,7 @@ class Sizes:
             "counts": entries,
             "block_totals": self.scan_blocks,
             "section_totals": -(-self.scan_blocks // SCAN_SECTION),
-            "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 1),
+            "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 4),
             "roster": 1 if self.kept else self.total,
         }
         return {name: 4 * count for name, count in words.items()}

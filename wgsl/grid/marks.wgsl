@@ -5,9 +5,9 @@
 struct Marks {
     groups: Tally,  // these three words are the dispatch of stragglers.wgsl
     groups_yz: array<u32, 2>,
-    stragglers: Tally,    // birds queued for that pass
-    loners: Tally,        // birds queued for loners.wgsl
-    words: array<Mark>,   // a bit for each block, then three words for each region
+    stragglers: Tally,  // birds queued for that pass
+    loners: Tally,      // birds queued for loners.wgsl
+    @align(16) words: array<Mark>,  // a bit for each block, then three words for each region
 }
 
 const MARKS_A_SCAN_BLOCK = SCAN_BLOCK / 32u + 3u * SCAN_BLOCK / CELLS_A_REGION;

@@ -5,7 +5,7 @@
 @bind var<storage, read_write> section_totals: array<atomic<u32>>;
 
 alias Tally = u32;
-alias Mark = u32;
+alias Mark = vec4u;  // only cleared here
 @bind var<storage, read_write> marks: Marks;
 
 var<workgroup> thread_totals: array<u32, GROUP>;
@@ -36,8 +36,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 }
 
 fn clear_marks(block: u32, thread: u32) {
-    for (var word = thread; word < MARKS_A_SCAN_BLOCK; word += GROUP) {
-        marks.words[block * MARKS_A_SCAN_BLOCK + word] = 0u;
+    const ROWS = MARKS_A_SCAN_BLOCK / 4u;
+    for (var row = thread; row < ROWS; row += GROUP) {
+        marks.words[block * ROWS + row] = vec4u();
     }
     if block == 0u && thread == 0u {
         marks.groups = 0u;
