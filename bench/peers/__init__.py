@@ -108,7 +108,9 @@ def _mesa_row():
         return {"name": "Mesa boids", "skipped": f"{error.name} is not installed"}
     birds, edge = 2000, 2000**0.5
     params = {"space.dim": 2, "space.boundary": "periodic", "space.box": edge, "neighbours.rule": "metric"}
-    ours = step_milliseconds(mg.Simulation(birds=birds, params=IN_FORMATION | params | {"start.order": 1}))
+    simulation = mg.Simulation(birds=birds, params=IN_FORMATION | params | {"start.order": 1})
+    simulation.step()  # compiles
+    ours = step_milliseconds(simulation)
     model = BoidFlockers(
         population_size=birds, width=edge, height=edge, speed=0.2, vision=_RADIUS, separation=1
     )
