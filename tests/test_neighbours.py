@@ -261,6 +261,25 @@ def test_small_groups_far_apart_are_searched_a_thread_a_bird():
     assert left["stragglers"] < left["loners"] / 4
 
 
+@pytest.mark.parametrize(("coincident", "distance"), [(0, 9e7), (200, 5e5), (960, 5e5)])
+def test_a_far_group_is_found_however_fine_the_grid(coincident, distance):
+    positions = shaped("uniform", 1000, 3)
+    positions[:coincident] = 0
+    positions[max(coincident, 800) :] += distance
+    sim = flock(as_f32(positions), np.tile([12.0, 0, 0], (1000, 1)), NO_STEERING)
+    sim.step(2)
+    assert (sim.neighbours().sum(axis=1) == 7).all()
+
+
+def test_knots_do_not_shrink_the_grid_under_the_other_birds():
+    rng = np.random.default_rng(0)
+    positions = shaped("uniform", 5000, 3)
+    positions[:1000] = np.repeat(positions[:20], 50, axis=0) + rng.normal(0, 0.02, (1000, 3))
+    sim = flock(positions, np.tile([12.0, 0, 0], (5000, 1)), NO_STEERING)
+    sim.step(3)
+    assert queued(sim.gpu.memory)["loners"] < 50
+
+
 @pytest.mark.parametrize(("radius", "distance"), [(0, 1e5), (0.01, 1e5), (0.3, 1e8), (0.01, 1e8), (2, 4e6)])
 def test_far_birds_with_a_short_radius(radius, distance):
     positions = shaped("uniform", 200, 3)

@@ -1,5 +1,7 @@
 """Long work is cut into short submits, and comes out the same."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from flocks import RULES, after, assert_same_bits, flock, shaped
@@ -50,3 +52,42 @@ def test_steps_are_sliced_only_while_they_may_be_slow(monkeypatch, submits):
     assert [next_step_is_sliced() for _ in range(3)] == [True, True, False]
     monkeypatch.setattr(pacing, "_SLOW_STEP_SECONDS", -1)
     assert [next_step_is_sliced() for _ in range(3)][-1]
+
+
+class PretendCard:
+    """Works through its queue while the host goes on, by a clock that moves only when the host waits."""
+
+    def __init__(self, monkeypatch):
+        self.now = self.busy_until = 0.0
+        self.submits = []  # seconds of work, and whether it was sliced
+        monkeypatch.setattr(pacing, "time", SimpleNamespace(perf_counter=lambda: self.now))
+        self.slicer = SimpleNamespace(wary=False)
+        self.pacer = pacing.Pacer(SimpleNamespace(queue=self), self.slicer)
+
+    def on_submitted_work_done_async(self):
+        end = self.busy_until
+        return SimpleNamespace(sync_wait=lambda: setattr(self, "now", max(self.now, end)))
+
+    def step_and_wait(self, steps, step_seconds):
+        while steps:
+            batch = self.pacer.next_batch(steps)
+            self.busy_until = max(self.now, self.busy_until) + batch * step_seconds
+            self.submits.append((batch * step_seconds, self.slicer.wary))
+            steps -= batch
+        self.on_submitted_work_done_async().sync_wait()
+
+
+@pytest.mark.parametrize("steps", [1, 2, 5])
+def test_no_whole_submit_is_long_as_steps_grow_slow(monkeypatch, steps):
+    card = PretendCard(monkeypatch)
+    for step_seconds in np.geomspace(0.05, 5, 30):
+        card.step_and_wait(steps, step_seconds)
+    assert 0.2 < max(seconds for seconds, sliced in card.submits if not sliced) < 0.7
+
+
+def test_quick_steps_settle_at_20_ms_a_submit(monkeypatch):
+    card = PretendCard(monkeypatch)
+    card.step_and_wait(2000, 0.001)
+    seconds, sliced = zip(*card.submits[10:-1], strict=True)
+    assert not any(sliced)
+    np.testing.assert_allclose(seconds, 0.02, rtol=0.3)

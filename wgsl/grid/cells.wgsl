@@ -6,9 +6,12 @@ const THIN = select(4, 2, KEPT > 0u);  // cells are this many times narrower alo
 const LAST_CELL = 1e9;                 // coordinates stay inside i32
 const LEAST_ROW = 1e-4;                // m
 
-// Its pitches are shares of the table from the plastic number, which spread a lattice of rows evenly.
+// Pitches that are these shares of the table, from the plastic number, spread a lattice of rows evenly.
+const PLASTIC_SHARES = vec2f(0.754878, 0.569840);
+
 fn scattered_grid(scale: vec3f, entries: u32) -> Grid {
-    return Grid(scale, u32(f32(entries) * 0.754878), vec3i(), u32(f32(entries) * 0.569840));
+    let pitches = vec2u(f32(entries) * PLASTIC_SHARES);
+    return Grid(scale, pitches.x, vec3i(), pitches.y);
 }
 
 fn cell_of(grid: Grid, position: vec3f) -> vec3i {

@@ -14,6 +14,7 @@ alias Mark = u32;
 const ROW_OVER_RANGE = 1.1;
 const ROW_OVER_LEAST_RANGE = 3.4;
 const REGION_OVER_RANGE = 1.3;
+const ROWS_IN_REACH = 24.0;
 const LEAST_ROW_SPACING = 16.0;  // entries; more than a ball spans, so that it meets no bird twice
 const GOLDEN_SECTION = 0.381966;
 
@@ -22,13 +23,15 @@ fn row_width() -> f32 {
     if KEPT == 0u {
         return reach * 1.001;
     }
-    // A flock with a sparse part takes wider rows to hold it, as far as its densest part can bear.
-    let wide = max(ROW_OVER_RANGE * probe_quantile(0.5).w, 0.5 * probe_quantile(0.9).w);
-    return min(min(wide, ROW_OVER_LEAST_RANGE * probe_quantile(0.1).w), reach);
+    // A sparse part widens the rows, as far as the densest part can bear. That part may even narrow them, but
+    // not so far that a straggler would have too many to look through.
+    let usual = ROW_OVER_RANGE * probe_quantile(0.5).w;
+    let bearable = max(ROW_OVER_LEAST_RANGE * probe_quantile(0.1).w, min(usual, reach / ROWS_IN_REACH));
+    return min(min(max(usual, 0.5 * probe_quantile(0.9).w), bearable), reach);
 }
 
 // Regions suit the probes that look too far for the grid, or a guess if the probes have missed such birds.
-// A flock with under 1 % of them has no regions.
+// There are none unless two probes are far, or the last search handed on 1 % of the batch.
 fn region_width(grid: Grid) -> f32 {
     let widest = widest_radius(grid);
     let near = probes_within(widest);
@@ -67,7 +70,7 @@ fn planned_grid() -> Grid {
         // A box's rows must not overlap, or a bird at a face is met twice and goes to the slow search.
         let rows = floor(entries / min(span.x + f32(PERIODIC), 4.0 * sqrt(entries)));
         grid.pitch_y = u32(entries / (rows + GOLDEN_SECTION));
-        grid.pitch_z = u32(entries * 0.754878);
+        grid.pitch_z = u32(entries * PLASTIC_SHARES.x);
     }
     return grid;
 }

@@ -47,7 +47,8 @@ fn find_nearest(slot: u32, thread: u32) {
     loop {
         let blocks = ball_around(block_grid(grid), sight.position, radius);
         let extent = vec3u(blocks.high - blocks.low) / vec3u(32u, 1u, 1u) + 1u;  // in strips
-        let test_all = f32(extent.x) * f32(extent.y) * f32(extent.z) * BIRDS_A_STRIP > f32(sizes.birds);
+        let past_the_grid = any((abs(sight.position) + radius) * grid.scale > vec3f(0.5 * LAST_CELL));
+        let test_all = past_the_grid || f32(extent.x) * f32(extent.y) * f32(extent.z) * BIRDS_A_STRIP > f32(sizes.birds);
         radius = select(radius, reach, test_all);
         clear_nearest(k, radius * radius);
         if test_all {
