@@ -2,12 +2,15 @@
 #import neighbourhood/nearest
 #import top_k
 
-// Whether the k nearest that the walk meets are within `widest`, with no tie. A bird met twice ties with itself.
-fn found_alone(grid: Grid, guess: f32, widest: f32) -> bool {
+const FOUND = 0u;    // the k nearest of the birds that the walk meets
+const TOO_FAR = 1u;
+const TIED = 2u;     // a bird met twice ties with itself
+
+fn search_alone(grid: Grid, guess: f32, widest: f32) -> u32 {
     let reach = flock.params.neighbours.reach;
     // Beyond a million rows from the origin, f32 hardly tells them apart.
     if guess > widest || any(abs(sight.position * grid.scale) > vec3f(1e6)) {
-        return false;
+        return TOO_FAR;
     }
     var radius = guess;
     var found = false;
@@ -22,5 +25,5 @@ fn found_alone(grid: Grid, guess: f32, widest: f32) -> bool {
             break;
         }
     }
-    return found && !nearest_tied();
+    return select(TOO_FAR, select(FOUND, TIED, nearest_tied()), found);
 }

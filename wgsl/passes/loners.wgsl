@@ -1,5 +1,5 @@
 // The k nearest of the birds that search.wgsl gave up on, a thread a bird, from the regions' lists.
-// A bird that a crowd may be near is queued for stragglers.wgsl, as is every bird of a flock without regions.
+// A bird with a tie or near a crowd is queued for stragglers.wgsl, as is every bird of a flock without regions.
 #import brief/load
 #import grid/region_walk
 #import neighbourhood/alone
@@ -21,9 +21,10 @@ fn main(
     let queued = atomicLoad(&marks.loners);
     // A short queue is spread over all the workgroups.
     for (var index = thread * group_count + group_index(group); index < queued; index += GROUP * group_count) {
-        let slot = load_moved_motion(loner_row(index)).x;
+        let entry = load_moved_motion(loner_row(index));
+        let slot = entry.x;
         enter_replica(slot / sizes.birds, load_brief(slot / sizes.birds));
-        if found_among_loners(slot) {
+        if entry.y == TOO_FAR && found_among_loners(slot) {
             store_nearest(slot);
         } else {
             let place = atomicAdd(&marks.stragglers, 1u);
@@ -39,6 +40,6 @@ fn found_among_loners(slot: u32) -> bool {
     begin_region_walks();
     let reach = flock.params.neighbours.reach;
     return has_regions()
-        && found_alone(region_grid(), first_radius(flock.grid, slot), WIDEST * flock.region_width)
+        && search_alone(region_grid(), first_radius(flock.grid, slot), WIDEST * flock.region_width) == FOUND
         && crowd_square > min(kth_square(), reach * reach);
 }

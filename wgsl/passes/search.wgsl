@@ -28,10 +28,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if has_regions() {
         join_region(slot, guess);
     }
-    if found_alone(grid, guess, widest_radius(grid)) {
+    let outcome = search_alone(grid, guess, widest_radius(grid));
+    if outcome == FOUND {
         store_nearest(slot);
     } else {
-        store_moved_motion(loner_row(atomicAdd(&marks.loners, 1u)), vec4u(slot));
+        store_moved_motion(loner_row(atomicAdd(&marks.loners, 1u)), vec4u(slot, outcome, vec2u()));
     }
     report_cut_loops();
 }
