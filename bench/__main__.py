@@ -16,7 +16,18 @@ from murmur_gpu import __version__
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.gpu.device import describe, shared_device
 
-SECTIONS = ["scaling", "shapes", "peers", "models", "measuring", "frames", "recording", "sweeps", "calls"]
+SECTIONS = [
+    "scaling",
+    "shapes",
+    "extremes",
+    "peers",
+    "models",
+    "measuring",
+    "frames",
+    "recording",
+    "sweeps",
+    "calls",
+]
 
 
 def main(

@@ -33,11 +33,13 @@ def restarted(positions, velocities, params=None):
     return simulation
 
 
+def held(positions, params=None):
+    return restarted(positions, np.tile([12.0, 0.0, 0.0], (len(positions), 1)), IN_FORMATION | (params or {}))
+
+
 def cube(birds, params=None):
     """At density 1."""
-    positions = np.random.default_rng(0).random((birds, 3)) * birds ** (1 / 3)
-    velocities = np.tile([12.0, 0.0, 0.0], (birds, 1))
-    return restarted(positions, velocities, IN_FORMATION | (params or {}))
+    return held(np.random.default_rng(0).random((birds, 3)) * birds ** (1 / 3), params)
 
 
 def shaped(shape, birds, params):

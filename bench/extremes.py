@@ -1,0 +1,35 @@
+"""The flocks that the search finds hardest, held in formation."""
+
+import numpy as np
+
+from bench.flocks import held, relaxed
+from bench.timing import step_milliseconds, target
+
+_BIRDS = 24_000
+
+
+def _flocks(usual):
+    random = np.random.default_rng(0)
+    spacings = 10 ** random.uniform(-1, 1, (30, 1))  # m, about
+    cluster = random.integers(30, size=_BIRDS)
+    cloud = random.standard_normal((_BIRDS, 3))
+    directions = cloud / np.linalg.norm(cloud, axis=1, keepdims=True)
+    cored = usual - usual.mean(axis=0)
+    cored[::3] *= 0.04
+    return {
+        "thirty clusters": random.normal(0, 90, (30, 3))[cluster] + 2.3 * spacings[cluster] * cloud,
+        "a dense core": cored,
+        "density over ten powers of ten": directions * 10 ** random.uniform(-0.8, 2.53, (_BIRDS, 1)),
+        "an exact lattice": np.indices((40, 30, 20)).reshape(3, -1).T.astype(float),
+    }
+
+
+def measure(quick):
+    usual = relaxed(_BIRDS).positions
+    usual_ms = step_milliseconds(held(usual))["median"]
+    rows = []
+    for name, positions in _flocks(usual).items():
+        row = {"name": f"{_BIRDS:,}, {name}", "ms": step_milliseconds(held(positions), sample_seconds=0.05)}
+        row["times_relaxed"] = row["ms"]["median"] / usual_ms
+        rows.append(row | {"target": target("times_relaxed", row, at_most=3)})
+    return rows
