@@ -14,7 +14,7 @@ alias Mark = u32;
 const ROW_OVER_RANGE = 1.1;
 const ROW_OVER_LEAST_RANGE = 3.4;
 const REGION_OVER_RANGE = 1.3;
-const ROWS_IN_REACH = 24.0;
+const ROWS_IN_REACH = 24.0;      // the most that a dense part may put within neighbours.max_distance
 const LEAST_ROW_SPACING = 16.0;  // entries; more than a ball spans, so that it meets no bird twice
 const GOLDEN_SECTION = 0.381966;
 
