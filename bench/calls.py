@@ -80,6 +80,8 @@ def _interrupt():
         process.send_signal(signal.SIGINT)
         start = time.perf_counter()
     row = {"name": "Ctrl-C in a run of 240,000 birds", "ms": 1e3 * (time.perf_counter() - start)}
+    if process.returncode != 130:  # a run that had already failed would seem to stop at once
+        raise subprocess.CalledProcessError(process.returncode, process.args)
     return row | {"exit_status": process.returncode, "target": target("ms", row, at_most=1000)}
 
 

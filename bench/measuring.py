@@ -1,11 +1,10 @@
 """What measuring costs: live readings beside stepping, `analyse`, and the starling experiments."""
 
 import statistics
-import time
 import tracemalloc
 
 import murmur_gpu as mg
-from bench.timing import target
+from bench.timing import seconds_for, target
 from murmur_gpu.experiments import run_experiment, starlings
 from murmur_gpu.readings import LIVE
 
@@ -16,13 +15,7 @@ _SETS = {
 }
 
 
-def _seconds(work, clock):
-    start = clock()
-    work()
-    return clock() - start
-
-
-def live_rows(birds, samples, clock=time.perf_counter):
+def live_rows(birds, samples):
     """Stepping alone and stepping with readings take turns, so that they see the same flock."""
     sim = mg.Simulation(birds=birds)
     reader = mg.LiveReader(sim)
@@ -38,9 +31,9 @@ def live_rows(birds, samples, clock=time.perf_counter):
         reader.poll(wait=True)
 
     fly(LIVE, 2)  # compiles
-    rounds = max(1, min(round(0.15 / _seconds(lambda: fly((), 1), clock)), 100))
+    rounds = max(1, min(round(0.15 / seconds_for(lambda: fly((), 1))), 100))
     turns = [(), *_SETS.values()]
-    seconds = [[_seconds(lambda it=it: fly(it, rounds), clock) for it in turns] for _ in range(samples)]
+    seconds = [[seconds_for(lambda it=it: fly(it, rounds)) for it in turns] for _ in range(samples)]
     alone, *measured = (statistics.median(column) for column in zip(*seconds, strict=True))
     rows = [
         {"name": f"{name} every tenth step, {birds:,} birds", "added_percent": 100 * (taken / alone - 1)}
@@ -49,7 +42,7 @@ def live_rows(birds, samples, clock=time.perf_counter):
     return [row | {"target": target("added_percent", row, at_most=10)} for row in rows]
 
 
-def analysis_row(birds, clock=time.perf_counter):
+def analysis_row(birds):
     sim = mg.Simulation(birds=birds)
     sim.step(60)
     state = sim.snapshot()
@@ -58,7 +51,7 @@ def analysis_row(birds, clock=time.perf_counter):
         return mg.analyse(state.positions, state.velocities).as_dict()
 
     mg.analyse(state.positions[:50], state.velocities[:50]).as_dict()  # imports SciPy
-    seconds = _seconds(analyse, clock)
+    seconds = seconds_for(analyse)
     tracemalloc.start()
     analyse()
     peak = tracemalloc.get_traced_memory()[1]
@@ -74,7 +67,7 @@ def analysis_row(birds, clock=time.perf_counter):
 def experiment_row(name):
     row = {
         "name": f"experiment {name} --quick",
-        "seconds": _seconds(lambda: run_experiment(name, quick=True).figure(), time.perf_counter),
+        "seconds": seconds_for(lambda: run_experiment(name, quick=True).figure()),
     }
     return row | {"target": target("seconds", row, at_most=30)}
 

@@ -4,26 +4,19 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import murmur_gpu as mg
-from bench.timing import target
+from bench.timing import seconds_for, target
 from murmur_gpu.tracks import Recorder, analyse_tracks
 
 _EVERY = 10
 
 
-def _seconds(work, clock):
-    start = clock()
-    work()
-    return clock() - start
-
-
-def recording_row(path, birds, samples, clock=time.perf_counter):
+def recording_row(path, birds, samples):
     """Flying alone and flying with a recorder take turns, so that they see the same flock."""
     sim = mg.Simulation(birds=birds)
     with Recorder(sim, path, _EVERY) as recorder:
@@ -34,9 +27,9 @@ def recording_row(path, birds, samples, clock=time.perf_counter):
             sim.wait()
 
         fly(recorder, 2 * _EVERY)
-        steps = _EVERY * max(2, min(round(0.5 / _seconds(lambda: fly(sim, _EVERY), clock)), 20))
+        steps = _EVERY * max(2, min(round(0.5 / seconds_for(lambda: fly(sim, _EVERY))), 20))
         shares = [
-            _seconds(lambda: fly(recorder, steps), clock) / _seconds(lambda: fly(sim, steps), clock) - 1
+            seconds_for(lambda: fly(recorder, steps)) / seconds_for(lambda: fly(sim, steps)) - 1
             for _ in range(samples)
         ]
     row = {
@@ -65,18 +58,16 @@ def analysis_row(path, animals):
     command = [sys.executable, "-m", "murmur_gpu", "analyse", str(path), "--json"]
     row = {
         "name": f"analyse a million-row CSV of {animals:,} animals",
-        "seconds": _seconds(
-            lambda: subprocess.run(command, check=True, capture_output=True), time.perf_counter
-        ),
+        "seconds": seconds_for(lambda: subprocess.run(command, check=True, capture_output=True)),
     }
     return row | {"target": target("seconds", row, at_most=10)}
 
 
-def growth_row(path, frames, clock=time.perf_counter):
+def growth_row(path, frames):
     seconds = []
     for count in (frames, frames, 10 * frames):  # the first warms up
         write_tracks(path, 10, count)
-        seconds.append(_seconds(lambda: analyse_tracks(path), clock))
+        seconds.append(seconds_for(lambda: analyse_tracks(path)))
     row = {"name": f"analyse {10 * frames:,} frames against {frames:,}", "ratio": seconds[2] / seconds[1]}
     return row | {"target": target("ratio", row, at_most=12)}
 

@@ -4,10 +4,9 @@ import csv
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from bench.timing import target
+from bench.timing import seconds_for, target
 
 _NOISES, _REPEATS, _STEPS = 20, 10, 600
 _QUICK_SAMPLE = 5  # of the single runs; a quick bench scales their time up to all 200
@@ -42,8 +41,5 @@ def measure(quick):
 
 
 def _seconds(*arguments):
-    start = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "murmur_gpu", *map(str, arguments)], capture_output=True, check=True
-    )
-    return time.perf_counter() - start
+    command = [sys.executable, "-m", "murmur_gpu", *map(str, arguments)]
+    return seconds_for(lambda: subprocess.run(command, capture_output=True, check=True))

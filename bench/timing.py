@@ -21,7 +21,7 @@ def target(name, row, at_most=None, at_least=None):
     return {"aim": f"{name.replace('_', ' ')} {bound}", "met": bool(met)}
 
 
-def _seconds(call):
+def seconds_for(call):
     start = time.perf_counter()
     call()
     return time.perf_counter() - start
@@ -30,8 +30,8 @@ def _seconds(call):
 def call_milliseconds(call):
     """The first call, which may compile, is left out."""
     call()
-    first = _seconds(call)
-    rest = [_seconds(call) for _ in range((_SLOW_SAMPLES if first > 0.5 else _SAMPLES) - 1)]
+    first = seconds_for(call)
+    rest = [seconds_for(call) for _ in range((_SLOW_SAMPLES if first > 0.5 else _SAMPLES) - 1)]
     return spread([1e3 * seconds for seconds in (first, *rest)])
 
 
@@ -44,11 +44,11 @@ def step_milliseconds(flock, sample_seconds=0.15):
 
     flock.wait()
     steps = 1
-    while (seconds := _seconds(fly)) < sample_seconds / 4:
+    while (seconds := seconds_for(fly)) < sample_seconds / 4:
         steps *= 4
     steps = max(1, round(steps * sample_seconds / seconds))
     samples = _SLOW_SAMPLES if seconds > 0.5 else _SAMPLES
-    return spread([1e3 * _seconds(fly) / steps for _ in range(samples)])
+    return spread([1e3 * seconds_for(fly) / steps for _ in range(samples)])
 
 
 def pass_milliseconds(simulation, steps=15):
