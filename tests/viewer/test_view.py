@@ -165,9 +165,10 @@ def test_changing_flock_and_size_leaks_nothing(view):
                 gauges.update(1.0)
             view.aim(ASPECT, 0.1, wait=True)
             view.picture(size)
+        gauges._reader.poll(wait=True)  # a reading on its way holds a buffer
         view.lab.simulation.wait()
         gc.collect()
         return sum(isinstance(thing, wgpu.GPUObjectBase) for thing in gc.get_objects())
 
     counts = [device_objects_after_a_round() for _ in range(4)]
-    assert max(counts) - min(counts) <= 1  # a reading may be on its way; the least leak would add three
+    assert counts == [counts[0]] * 4
