@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from flocks import after, assert_same_bits
+from flocks import NO_STEERING, after, assert_same_bits
 from scipy.integrate import solve_ivp
 
 import murmur_gpu as mg
@@ -15,8 +15,6 @@ from murmur_gpu.scorecards import FULL, fly
 FIELD = "starling-field"
 DT = 1 / 60
 X, Y, Z = np.eye(3)
-SILENT = {f"{name}.weight": 0 for name in ("alignment", "cohesion", "separation", "leash", "level")}
-SILENT |= {"noise.strength": 0}
 # With no lag and no limits, one step's change of velocity shows the steering sum.
 DIRECT = {
     "flight.inertia_time": 0,
@@ -30,7 +28,7 @@ LINE = np.outer(np.arange(30), 2 * Y)  # abreast, each seeing only the next two 
 def flock(positions, velocities, params, engine):
     velocities = np.broadcast_to(velocities, np.shape(positions))
     return mg.Simulation(
-        FIELD, positions=positions, velocities=velocities, params=SILENT | params, engine=engine
+        FIELD, positions=positions, velocities=velocities, params=NO_STEERING | params, engine=engine
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from murmur_gpu.experiments.statistics import Line, fitted_line
-from murmur_gpu.physics.vectors import UP, dot, length, unit
+from murmur_gpu.physics.vectors import dot, left_of, length
 from murmur_gpu.state import Array
 
 HARD_BANK = 60.0  # degrees
@@ -18,7 +18,7 @@ _GRAVITY = 9.81  # m/s²
 
 def leftward_load(headings: Array, speeds: Array, spins: Array) -> Array:
     """The acceleration to each bird's left, in g: the tangent of its bank in a balanced level turn."""
-    return dot(np.cross(spins, headings), unit(np.cross(UP, headings))) * speeds / _GRAVITY
+    return dot(np.cross(spins, headings), left_of(headings)) * speeds / _GRAVITY
 
 
 def banks_hard(loads: Array, twins_loads: Array) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from murmur_gpu.experiments import plots
 from murmur_gpu.experiments.free_flight import UNLEASHED
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.experiments.statistics import Line, fitted_line, mean_and_error
-from murmur_gpu.physics.vectors import UP, dot, length, unit
+from murmur_gpu.physics.vectors import dot, left_of, length, unit
 from murmur_gpu.state import Array, Snapshot
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _watched(lab: Lab, birds: int, replicas: int, speed: float) -> tuple[Array, 
     lab.fly(simulation, _RELAX)
     start = simulation.snapshot()
     turned = simulation.turn(_ANGLE, replicas=range(replicas))[:replicas]
-    left = unit(np.cross(UP, start.velocities[:replicas].mean(axis=1)))
+    left = left_of(start.velocities[:replicas].mean(axis=1))
     shells = _shells(start.positions[:replicas], turned)
     times, shifts, difference = [0.0], [np.zeros(shells.shape[:2])], 0.0
     for _ in range(round(_WATCH / _INTERVAL)):

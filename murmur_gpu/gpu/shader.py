@@ -47,7 +47,7 @@ class Shader:
     origins: tuple[tuple[str, int], ...]
 
     def includes(self, stem: str) -> bool:
-        return (read_source(stem).name, 1) in self.origins
+        return read_source(stem).name in dict(self.origins)
 
 
 Provided = Mapping[str, str | Source]
