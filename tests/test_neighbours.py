@@ -261,9 +261,10 @@ def test_small_groups_far_apart_are_searched_a_thread_a_bird():
     assert left["stragglers"] < left["loners"] / 4
 
 
-@pytest.mark.parametrize(("coincident", "distance"), [(0, 9e7), (200, 5e5), (960, 5e5)])
-def test_a_far_group_is_found_however_fine_the_grid(coincident, distance):
-    positions = shaped("uniform", 1000, 3)
+@pytest.mark.parametrize("spacing", [1, 0.1])  # m
+@pytest.mark.parametrize(("coincident", "distance"), [(0, 9e7), (200, 5e5), (600, 5e5), (960, 5e5)])
+def test_a_far_group_is_found_however_fine_the_grid(coincident, distance, spacing):
+    positions = spacing * shaped("uniform", 1000, 3)
     positions[:coincident] = 0
     positions[max(coincident, 800) :] += distance
     sim = flock(as_f32(positions), np.tile([12.0, 0, 0], (1000, 1)), NO_STEERING)
