@@ -13,7 +13,7 @@ from bench.peers import PEERS
 from murmur_gpu.bench.report import scaling_plot, table
 from murmur_gpu.bench.results import new_results, write_results
 from murmur_gpu.errors import unknown_name
-from murmur_gpu.gpu.device import pinned_adapter
+from murmur_gpu.gpu.runtime.device import pinned_adapter
 
 SECTIONS = [
     "scaling",

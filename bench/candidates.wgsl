@@ -1,7 +1,7 @@
 // How many birds each one's own thread meets in its first walk of the grid.
 #import lib/bird_pass
-#import grid/walk
-#import grid/guess
+#import search/grid/walk
+#import search/grid/guess
 
 @bind var<storage, read_write> met: array<u32>;
 

@@ -5,7 +5,7 @@ import statistics
 from bench.display import NO_WINDOW, run_with_display
 from bench.targets import target
 from murmur_gpu.bench.frames import Shot, frame_row, usual_shot
-from murmur_gpu.gpu.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
 
 # Bare `murmur`, closed after 12 s. Frames count from the fourth second, when every shader is compiled.
 _WINDOW = """

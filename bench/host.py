@@ -12,15 +12,15 @@ import murmur_gpu as mg
 from bench.display import NO_WINDOW, run_with_display
 from bench.targets import target
 from murmur_gpu.bench.timing import seconds_for, spread
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.queue import queue_of
 
 _BURST = 64  # steps
 # The window as a card that holds 60 fps has it: a step a frame, and a reading every sixth. Nobody touches it.
 _WINDOW = """
 import json, time
 from murmur_gpu.cli.main import main
-from murmur_gpu.gpu.queue import Queue
+from murmur_gpu.gpu.runtime.queue import Queue
 from murmur_gpu.viewer.app import App
 from murmur_gpu.viewer.window import Window
 

@@ -6,8 +6,8 @@ import tracemalloc
 import murmur_gpu as mg
 from bench.targets import target
 from murmur_gpu.bench.timing import seconds_for
+from murmur_gpu.engines.readings import LIVE
 from murmur_gpu.experiments import run_experiment, starlings
-from murmur_gpu.readings import LIVE
 
 _EVERY = 10  # steps from one reading to the next
 _SETS = {

@@ -5,8 +5,8 @@ from bench.baseline import KdTreeBoids
 from bench.targets import target
 from murmur_gpu.bench.flocks import flown
 from murmur_gpu.bench.timing import step_milliseconds
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.models.presets import PRESETS
 
 # The birds keep formation, so the density stays at 1 throughout; a zero weight saves no work.
 _IN_FORMATION = {"noise.strength": 0, "neighbours.radius": 2}

@@ -6,8 +6,8 @@ from bench.targets import target
 from murmur_gpu.bench.flocks import flown, relaxed, restarted
 from murmur_gpu.bench.scaling import step_row
 from murmur_gpu.bench.timing import step_milliseconds
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.sizes import largest_flock
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.step.sizes import largest_flock
 
 _MOST_FOR_BASELINE = 1_000_000
 _CARD_MILLISECONDS = {24_000: 0.10, 1_000_000: 1.0, 16_000_000: 16.0}

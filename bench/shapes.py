@@ -6,10 +6,10 @@ from bench.targets import target
 from murmur_gpu.bench.flocks import SHAPES, flown, shaped
 from murmur_gpu.bench.submission import pass_milliseconds, written_by
 from murmur_gpu.bench.timing import step_milliseconds
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.kernel import Kernel
-from murmur_gpu.gpu.queries import queued
-from murmur_gpu.gpu.shader import Source, compose
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.kernel import Kernel
+from murmur_gpu.gpu.runtime.shader import Source, compose
+from murmur_gpu.gpu.step.queries import queued
 
 
 def measure(quick):

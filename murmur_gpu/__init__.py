@@ -10,12 +10,12 @@ from murmur_gpu.errors import DeviceError, InputError, NoAdapterError
 from murmur_gpu.version import __version__
 
 if TYPE_CHECKING:
+    from murmur_gpu.core.state import Snapshot
+    from murmur_gpu.engines.readings import LiveReader
     from murmur_gpu.measure.analyse import analyse
     from murmur_gpu.measure.result import Measurement
-    from murmur_gpu.readings import LiveReader
     from murmur_gpu.scorecards import scorecard
     from murmur_gpu.simulation import Simulation
-    from murmur_gpu.state import Snapshot
     from murmur_gpu.sweeps import sweep
     from murmur_gpu.tracks import analyse_tracks, read_tracks
 
@@ -38,9 +38,9 @@ __all__ = [
 _HOMES = {
     "Measurement": "measure.result",
     "analyse": "measure.analyse",
-    "LiveReader": "readings",
+    "LiveReader": "engines.readings",
     "Simulation": "simulation",
-    "Snapshot": "state",
+    "Snapshot": "core.state",
     "analyse_tracks": "tracks",
     "read_tracks": "tracks",
     "scorecard": "scorecards",

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import MAX_COORDINATE, ORIGIN_STEP, Array, State
 from murmur_gpu.errors import InputError
-from murmur_gpu.model import Model
-from murmur_gpu.params import whole_number
+from murmur_gpu.models.model import Model
 from murmur_gpu.physics.random import SCATTER_STREAM, bird_keys, random_direction
 from murmur_gpu.physics.vectors import dot, length, rotated, scaled, unit
-from murmur_gpu.state import MAX_COORDINATE, ORIGIN_STEP, Array, State
 
 
 def settled(state: State, models: Sequence[Model], changed: ArrayLike = True) -> State:

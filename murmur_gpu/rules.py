@@ -1,12 +1,12 @@
 """What you need to write a steering rule of your own. docs/own-rules.md is the guide."""
 
 from murmur_gpu.checks.twin import check_twin
+from murmur_gpu.core.params import Vector, parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import ShaderError
-from murmur_gpu.params import Vector, parameter
 from murmur_gpu.physics.contract import Birds, Neighbours, Pose, Rule, World
 from murmur_gpu.physics.random import OWN_STREAM, random_direction, random_normal, random_uniform
 from murmur_gpu.physics.vectors import UP, capped, dot, length, rotated, scaled, unit, unit_or
-from murmur_gpu.state import Array
 
 __all__ = [
     "OWN_STREAM",

@@ -12,11 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from murmur_gpu import interventions
-from murmur_gpu.engine import Engine
+from murmur_gpu.core.params import Value, whole_number
+from murmur_gpu.core.state import NEVER, Array, PredatorSnapshot, PredatorsSnapshot, Snapshot, State
+from murmur_gpu.engines.engine import Engine
+from murmur_gpu.engines.initial import checked_arrays, initial_state
+from murmur_gpu.engines.readings import SERIES, Series
+from murmur_gpu.engines.reference import ReferenceEngine
+from murmur_gpu.engines.watcher import Watcher
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.gpu.engine import GpuEngine
-from murmur_gpu.gpu.interrupts import interrupts_held
-from murmur_gpu.initial import checked_arrays, initial_state
+from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.io.checkpoint import (
     SEEDED,
     Checkpoint,
@@ -28,15 +33,10 @@ from murmur_gpu.io.history import SET, Change, Cue
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.measure.host import HostFlocks
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.model import Model
-from murmur_gpu.params import Value, whole_number
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import OFF, Rule
-from murmur_gpu.readings import SERIES, Series
-from murmur_gpu.reference import ReferenceEngine
-from murmur_gpu.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
-from murmur_gpu.scene import Scene
-from murmur_gpu.state import NEVER, Array, PredatorSnapshot, PredatorsSnapshot, Snapshot, State
-from murmur_gpu.watcher import Watcher
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,8 +4,8 @@ import sys
 import pytest
 from hypothesis import settings
 
-from murmur_gpu.gpu.device import shared_device
-from murmur_gpu.gpu.queue import Queue
+from murmur_gpu.gpu.runtime.device import shared_device
+from murmur_gpu.gpu.runtime.queue import Queue
 
 # Tests, and the commands that they start, take a card's path unless they ask for the `storage` fixture.
 os.environ.setdefault("MURMUR_STORAGE", "buffers")

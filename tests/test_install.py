@@ -11,7 +11,7 @@ from commands import environment
 
 ROOT = Path(__file__).parent.parent
 CHECK = """
-import murmur_gpu, murmur_gpu.resources as resources
+import murmur_gpu, murmur_gpu.core.resources as resources
 assert "installed" in murmur_gpu.__file__ and "installed" in str(resources.WGSL)
 from murmur_gpu.render.bird import starling
 starling()

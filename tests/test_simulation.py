@@ -9,7 +9,7 @@ from flocks import NO_STEERING, after, assert_exact_neighbours, flock, random_ve
 from scipy.sparse import csr_array
 
 import murmur_gpu as mg
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.models.presets import PRESETS
 
 STARLING = PRESETS["starling"].model
 

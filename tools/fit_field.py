@@ -16,7 +16,7 @@ import typer
 from scipy.optimize import least_squares
 from scipy.stats import qmc
 
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.scorecards import FULL, fly
 
 SCENE = "starling-field"

@@ -1,7 +1,7 @@
 """Rebuild the models in assets/. Run it as `python tools/make_assets.py`."""
 
 from assets import birds, plants, rocks
-from murmur_gpu.resources import ASSETS
+from murmur_gpu.core.resources import ASSETS
 
 
 def main() -> None:

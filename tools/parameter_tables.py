@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from murmur_gpu.params import shown
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.core.params import shown
+from murmur_gpu.models.presets import PRESETS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "parameters.md"
 INTRODUCTION = """# Parameters

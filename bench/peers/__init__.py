@@ -19,7 +19,7 @@ from murmur_gpu.bench.flocks import IN_FORMATION, cube, relaxed, restarted
 from murmur_gpu.bench.results import reason
 from murmur_gpu.bench.submission import Search
 from murmur_gpu.bench.timing import call_milliseconds, step_milliseconds
-from murmur_gpu.gpu.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
 
 PEERS = {
     "SciPy KD-tree": "scipy_tree",

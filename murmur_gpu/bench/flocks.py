@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Snapshot
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array, Snapshot
 
 _RELAX_STEPS = 600
 # The birds keep formation, and so their density. A zero weight saves no work.

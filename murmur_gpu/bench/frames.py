@@ -9,9 +9,9 @@ from murmur_gpu.bench.flocks import fly
 from murmur_gpu.bench.results import Row
 from murmur_gpu.bench.submission import SwapChain
 from murmur_gpu.bench.timing import spread
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.queue import queue_of
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import Look
 from murmur_gpu.render.textures import canvas
 from murmur_gpu.viewer.gauges import Gauges

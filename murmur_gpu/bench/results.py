@@ -13,7 +13,7 @@ import numpy as np
 import wgpu
 
 from murmur_gpu.errors import DeviceError, ShaderError
-from murmur_gpu.gpu.device import describe, is_software, shared_device
+from murmur_gpu.gpu.runtime.device import describe, is_software, shared_device
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.tables import plain
 from murmur_gpu.simulation import Simulation

@@ -7,8 +7,8 @@ from murmur_gpu.bench.flocks import flown
 from murmur_gpu.bench.results import Row
 from murmur_gpu.bench.submission import pass_milliseconds
 from murmur_gpu.bench.timing import step_milliseconds
-from murmur_gpu.gpu.device import shared_device
-from murmur_gpu.gpu.sizes import largest_flock
+from murmur_gpu.gpu.runtime.device import shared_device
+from murmur_gpu.gpu.step.sizes import largest_flock
 from murmur_gpu.simulation import Simulation
 
 _SIZES = (1000, 2400, 24_000, 100_000, 240_000, 1_000_000, 2_400_000)  # the last takes 400 MB of the device

@@ -6,10 +6,10 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from murmur_gpu.gpu.kernel import Kernel, submit
-from murmur_gpu.gpu.queue import Fence, queue_of
-from murmur_gpu.gpu.readback import read_buffer
-from murmur_gpu.gpu.timestamps import Timestamps, has_clock
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
+from murmur_gpu.gpu.runtime.queue import Fence, queue_of
+from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.runtime.timestamps import Timestamps, has_clock
 from murmur_gpu.simulation import Simulation
 
 _FRAMES_IN_FLIGHT = 2

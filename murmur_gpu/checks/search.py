@@ -3,8 +3,8 @@
 import numpy as np
 
 from murmur_gpu.checks.result import Finding
+from murmur_gpu.core.state import Array
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 
 _BIRDS = 450
 _BOX = 32.0  # m

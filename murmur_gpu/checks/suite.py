@@ -7,7 +7,7 @@ from functools import partial
 from murmur_gpu.checks import agreement, boids, search
 from murmur_gpu.checks.result import Finding
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.gpu.device import pinned_adapter
+from murmur_gpu.gpu.runtime.device import pinned_adapter
 
 # Each takes the name of an engine.
 CHECKS: dict[str, Callable[[str], list[Finding]]] = {

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.io.scene_file import find_scene
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.motion.clamped_euler import ClampedEuler
 from murmur_gpu.physics.predators.hawk import Hawk
-from murmur_gpu.scene import Scene
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 
 _BIRDS = 200
 _STEPS = 3  # more than one, so that a rule which reads the clock or a bird's spin is tried too

@@ -24,7 +24,7 @@ def bench(
     from murmur_gpu.bench import suite
     from murmur_gpu.bench.report import summary
     from murmur_gpu.bench.results import new_results, write_results
-    from murmur_gpu.gpu.device import pinned_adapter
+    from murmur_gpu.gpu.runtime.device import pinned_adapter
     from murmur_gpu.io.tables import plain
 
     with claimed([out], force), pinned_adapter():

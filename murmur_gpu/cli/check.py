@@ -23,7 +23,7 @@ def check(
 ) -> None:
     """Run the self-checks on this machine's GPU. The exit status is 1 if any fails."""
     from murmur_gpu.checks import run_checks
-    from murmur_gpu.gpu.device import pinned_adapter
+    from murmur_gpu.gpu.runtime.device import pinned_adapter
     from murmur_gpu.simulation import Simulation
 
     engine = options.chosen_engine(engine)

@@ -10,7 +10,7 @@ import typer
 
 from murmur_gpu.cli import options
 from murmur_gpu.cli.report import print_json, progress_bar, say
-from murmur_gpu.wording import worded
+from murmur_gpu.core.wording import worded
 
 
 def experiment(
@@ -32,7 +32,7 @@ def experiment(
 ) -> None:
     """Run an experiment, and write result.json, a CSV table and a PNG figure."""
     from murmur_gpu.experiments.registry import EXPERIMENTS, find_experiment, run_experiment
-    from murmur_gpu.experiments.result import claimed_results
+    from murmur_gpu.io.results import claimed_results
 
     if name is None:
         questions = {name: each.question for name, each in EXPERIMENTS.items()}

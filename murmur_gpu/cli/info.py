@@ -34,9 +34,9 @@ def info(
 
 
 def _machine() -> dict[str, Any]:
-    from murmur_gpu.gpu.device import adapters, describe, shared_device
-    from murmur_gpu.gpu.sizes import largest_flock
-    from murmur_gpu.presets import PRESETS
+    from murmur_gpu.gpu.runtime.device import adapters, describe, shared_device
+    from murmur_gpu.gpu.step.sizes import largest_flock
+    from murmur_gpu.models.presets import PRESETS
 
     result: dict[str, Any] = {"version": __version__, "presets": list(PRESETS)}
     result["adapters"] = [{"name": describe(each), "type": each.info["adapter_type"]} for each in adapters()]
@@ -83,7 +83,7 @@ def _print_scene(result: dict[str, Any]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from murmur_gpu.params import shown
+    from murmur_gpu.core.params import shown
 
     title = f"{result['preset']}: {result['birds']:,} birds, seed {result['seed']}"
     table = Table(Column("Parameter", no_wrap=True), "Value", "Allowed", "Meaning", title=title, box=None)

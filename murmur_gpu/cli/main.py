@@ -18,8 +18,8 @@ from murmur_gpu.cli.scorecard import scorecard
 from murmur_gpu.cli.stopping import signals_handled
 from murmur_gpu.cli.sweep import sweep
 from murmur_gpu.cli.view import view
+from murmur_gpu.core.optional import NEEDED_FOR, absence
 from murmur_gpu.errors import DeviceError, InputError
-from murmur_gpu.optional import NEEDED_FOR, absence
 from murmur_gpu.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -9,7 +9,7 @@ from murmur_gpu.cli.report import say
 from murmur_gpu.errors import InputError, NoAdapterError
 
 if TYPE_CHECKING:
-    from murmur_gpu.scene import Scene
+    from murmur_gpu.models.scene import Scene
     from murmur_gpu.simulation import Simulation
 
 SceneArgument = Annotated[
@@ -42,7 +42,7 @@ def parsed_settings(settings: list[str] | None) -> dict[str, str]:
 
 def chosen_engine(engine: str | None) -> str:
     """The engine asked for; by default the GPU's or, with a word to the user, numpy's."""
-    from murmur_gpu.gpu.device import shared_device
+    from murmur_gpu.gpu.runtime.device import shared_device
 
     if engine is not None:
         return engine
@@ -57,9 +57,9 @@ def chosen_engine(engine: str | None) -> str:
 def described_scene(
     scene: "str | Scene", birds: int | None, seed: int | None, settings: list[str] | None
 ) -> "Scene":
+    from murmur_gpu.core.params import whole_number
     from murmur_gpu.io.scene_file import find_scene
-    from murmur_gpu.params import whole_number
-    from murmur_gpu.scene import MAX_SEED
+    from murmur_gpu.models.scene import MAX_SEED
 
     found = find_scene(scene)
     return replace(

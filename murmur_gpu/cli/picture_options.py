@@ -11,8 +11,8 @@ from murmur_gpu.cli.options import described_scene
 from murmur_gpu.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
+    from murmur_gpu.models.scene import Scene
     from murmur_gpu.render import Bird, Look
-    from murmur_gpu.scene import Scene
     from murmur_gpu.tracks import Tracks
     from murmur_gpu.viewer.lab import Lab
     from murmur_gpu.viewer.replay import Replay
@@ -40,7 +40,7 @@ def parsed_size(size: str) -> tuple[int, int]:
 
 def shown_scene(scene: str, birds: int | None, seed: int | None, settings: list[str] | None) -> "Scene":
     """A preset is shown at its liveliest, and a scene file as it is written."""
-    from murmur_gpu.presets import PRESETS
+    from murmur_gpu.models.presets import PRESETS
     from murmur_gpu.viewer.staging import lively
 
     preset = PRESETS.get(scene.lower())

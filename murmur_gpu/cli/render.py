@@ -46,7 +46,7 @@ def render(
 
     SCENE may also be a recording or real tracks, which are replayed.
     """
-    from murmur_gpu.gpu.device import on_any_backend
+    from murmur_gpu.gpu.runtime.device import on_any_backend
     from murmur_gpu.viewer import film
 
     if engine == "numpy":

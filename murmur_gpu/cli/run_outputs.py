@@ -64,7 +64,7 @@ class Outputs:
     @contextlib.contextmanager
     def writing(self, start: "Simulation", simulation: "Simulation") -> Iterator[Callable[[int], None]]:
         """A function that takes steps. `simulation` is `start`, or else the same run further on."""
-        from murmur_gpu.readings import SERIES, Series
+        from murmur_gpu.engines.readings import SERIES, Series
 
         hunted = start.models[0].predator.mode != "off"
         names = (*SERIES, "closest_approach") if hunted else SERIES

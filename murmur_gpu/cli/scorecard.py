@@ -29,7 +29,7 @@ def scorecard(
     as_json: options.AsJson = False,
 ) -> None:
     """Score models against ten results from real starling flocks."""
-    from murmur_gpu.experiments.result import claimed_results
+    from murmur_gpu.io.results import claimed_results
     from murmur_gpu.scorecards import card
 
     with claimed_results(card.NAME, out, force) if out else contextlib.nullcontext():

@@ -14,7 +14,7 @@ from murmur_gpu.cli.report import say
 from murmur_gpu.errors import InputError
 
 if TYPE_CHECKING:
-    from murmur_gpu.scene import Scene
+    from murmur_gpu.models.scene import Scene
     from murmur_gpu.tracks import Tracks
 
 Reading = Mapping[str, Any]  # keywords of `read_tracks`
@@ -73,7 +73,7 @@ def reads_tracks(command: Callable[..., None]) -> Callable[..., None]:
 def named_tracks(scene: str, reading: Reading, frame: int | None, model: str | None) -> "Tracks | None":
     """The tracks that SCENE names, if it is not a scene."""
     from murmur_gpu.io.track_files import TRACK_SUFFIXES
-    from murmur_gpu.presets import PRESETS
+    from murmur_gpu.models.presets import PRESETS
 
     path = Path(scene).expanduser()
     if path.suffix.lower() not in TRACK_SUFFIXES and (scene.lower() in PRESETS or not path.is_dir()):

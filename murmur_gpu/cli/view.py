@@ -52,7 +52,7 @@ def view(
         preload_assets()
     engine = options.chosen_engine(engine)
     if engine == "gpu" and displayed:
-        from murmur_gpu.gpu.device import on_any_backend
+        from murmur_gpu.gpu.runtime.device import on_any_backend
         from murmur_gpu.viewer.app import App
 
         def show() -> None:

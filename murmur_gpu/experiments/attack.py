@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from murmur_gpu.experiments import plots, roll_wave
+from murmur_gpu.core.state import Array
+from murmur_gpu.experiments import roll_wave
 from murmur_gpu.experiments.free_flight import UNLEASHED
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.experiments.roll_wave import RollWave, banks_hard, leftward_load
-from murmur_gpu.experiments.statistics import columns
 from murmur_gpu.measure.shape import nearest_distances
+from murmur_gpu.measure.statistics import columns
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length
+from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

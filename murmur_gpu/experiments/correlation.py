@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from murmur_gpu.experiments import plots
+from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.free_flight import FIXED, RULES, unleashed
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.statistics import columns, fitted_line, mean_and_error
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.correlation import Correlation
 from murmur_gpu.measure.packing import Packing
+from murmur_gpu.measure.statistics import columns, fitted_line, mean_and_error
+from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.experiments import plots
 from murmur_gpu.experiments.free_flight import FIXED, RULES, unleashed
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.statistics import columns
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.measure.statistics import columns
+from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.plotting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

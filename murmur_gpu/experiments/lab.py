@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from murmur_gpu.replicas import Replicas, Seeds, replica_seeds
+from murmur_gpu.models.replicas import Replicas, Seeds, replica_seeds
 from murmur_gpu.simulation import Simulation
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from murmur_gpu.experiments import plots
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
-from murmur_gpu.experiments.statistics import columns
+from murmur_gpu.measure.statistics import columns
+from murmur_gpu.plotting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

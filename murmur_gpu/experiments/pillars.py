@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from murmur_gpu.experiments import plots
+from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
-from murmur_gpu.experiments.statistics import columns
-from murmur_gpu.model import Model
+from murmur_gpu.measure.statistics import columns
+from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
-from murmur_gpu.state import Array
+from murmur_gpu.plotting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.experiments import boids, starlings
 from murmur_gpu.experiments.lab import Experiment, Lab
 from murmur_gpu.experiments.result import Result
-from murmur_gpu.model import dotted_values
-from murmur_gpu.params import whole_number
-from murmur_gpu.scene import MAX_BIRDS, MAX_SEED
+from murmur_gpu.models.model import dotted_values
+from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED
 
 EXPERIMENTS: Mapping[str, Experiment] = {**starlings.EXPERIMENTS, **boids.EXPERIMENTS}
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from murmur_gpu.experiments.statistics import Line, fitted_line
+from murmur_gpu.core.state import Array
+from murmur_gpu.measure.statistics import Line, fitted_line
 from murmur_gpu.physics.vectors import dot, left_of, length
-from murmur_gpu.state import Array
 
 HARD_BANK = 60.0  # degrees
 UNLIKE_TWIN = 1.0  # g; calm birds bank hard now and then, but so do their twins

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from murmur_gpu.experiments import plots
+from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.lab import Findings, Lab
 from murmur_gpu.physics.random import random_polarisation
-from murmur_gpu.state import Array
+from murmur_gpu.plotting import plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from murmur_gpu.experiments import plots
 from murmur_gpu.experiments.free_flight import FIXED, RULES, unleashed
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.statistics import columns
+from murmur_gpu.measure.statistics import columns
+from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
 
 if TYPE_CHECKING:

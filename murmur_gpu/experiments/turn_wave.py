@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from murmur_gpu.experiments import plots
+from murmur_gpu.core.state import Array, Snapshot
 from murmur_gpu.experiments.free_flight import UNLEASHED
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.statistics import Line, fitted_line, mean_and_error
+from murmur_gpu.measure.statistics import Line, fitted_line, mean_and_error
 from murmur_gpu.physics.vectors import dot, left_of, length, unit
-from murmur_gpu.state import Array, Snapshot
+from murmur_gpu.plotting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,21 +6,21 @@ from collections.abc import Sequence
 
 import wgpu
 
+from murmur_gpu.core.state import Indices, State
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu import queries
-from murmur_gpu.gpu.device import describe, keeps_textures, on_any_backend, shared_device
-from murmur_gpu.gpu.glue import has_view_cone
-from murmur_gpu.gpu.kernel import Kernel, submit
 from murmur_gpu.gpu.measure.held import HeldFlocks
 from murmur_gpu.gpu.measure.labels import BirdLabels
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.pacing import Pacer
-from murmur_gpu.gpu.precision import check_resolved
-from murmur_gpu.gpu.queue import queue_of
-from murmur_gpu.gpu.sizes import Sizes, largest_flock, list_length
-from murmur_gpu.gpu.transfer import download, upload
-from murmur_gpu.model import Model
-from murmur_gpu.state import Indices, State
+from murmur_gpu.gpu.runtime.device import describe, keeps_textures, on_any_backend, shared_device
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.step import queries
+from murmur_gpu.gpu.step.glue import has_view_cone
+from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.pacing import Pacer
+from murmur_gpu.gpu.step.precision import check_resolved
+from murmur_gpu.gpu.step.sizes import Sizes, largest_flock, list_length
+from murmur_gpu.gpu.step.transfer import download, upload
+from murmur_gpu.models.model import Model
 
 
 class GpuEngine:
@@ -44,9 +44,9 @@ class GpuEngine:
         _check_fits(device, Sizes.of(models, state.birds))
         memory = FlockMemory(device, models, state.birds, keeps_textures(device))
         sort = memory.sorting_passes()
-        step = [memory.kernel("passes/lead", groups=1), memory.kernel("passes/steer"), *sort]
+        step = [memory.kernel("step/lead", groups=1), memory.kernel("step/steer"), *sort]
         hunts_nearest = models[0].predator.hunts_nearest
-        quarry = [memory.kernel("passes/quarry", memory.sizes.quarry_groups)] if hunts_nearest else []
+        quarry = [memory.kernel("step/quarry", memory.sizes.quarry_groups)] if hunts_nearest else []
         resort = memory.resorting_passes(sort)
         upload(memory, models, state)
         pacer = Pacer(queue_of(device), memory.slicer)

@@ -15,15 +15,15 @@ from typing import Any, BinaryIO, Self
 
 import numpy as np
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import MAX_PREDATORS, NEVER, PREDATOR, TALLIES, State
 from murmur_gpu.errors import InputError
 from murmur_gpu.interventions import settled
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.model_record import check_version, migrated_model, model_record, recorded_model
-from murmur_gpu.model import Model, check_shared
-from murmur_gpu.params import whole_number
+from murmur_gpu.models.model import Model, check_shared
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.vectors import length
-from murmur_gpu.state import MAX_PREDATORS, NEVER, PREDATOR, TALLIES, State
 from murmur_gpu.version import __version__
 
 FORMAT = "murmur-checkpoint"

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from murmur_gpu.core.state import State
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.checkpoint import Checkpoint, parsed_checkpoint, parsed_state
 from murmur_gpu.physics.contract import Rule
-from murmur_gpu.state import State
 
 START, SET, RESUME = "start", "set", "resume"
 

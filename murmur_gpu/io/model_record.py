@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.pieces import OWN, PYTHON, RULES, PieceNames, assembled_model, every_name, piece_names
 from murmur_gpu.io.rule_tables import rule_tables, rules_from
-from murmur_gpu.model import Model
-from murmur_gpu.own_rules import derives_constants, is_code, listed_rules
-from murmur_gpu.params import Piece
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.own_rules import derives_constants, is_code, listed_rules
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.contract import Rule
-from murmur_gpu.presets import PRESETS
 
 # What each preset's name meant to format 1, which held nothing else: its rules, motion and predator.
 _STARLING = "alignment edge_cohesion repulsion direction_noise leash level walls inertial_turn falcon"

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.model import Clock, Model
-from murmur_gpu.own_rules import with_own_rules
-from murmur_gpu.params import Piece
+from murmur_gpu.models.model import Clock, Model
+from murmur_gpu.models.own_rules import with_own_rules
 from murmur_gpu.physics.contract import Motion, Predator, Rule
 from murmur_gpu.physics.motion.clamped_euler import ClampedEuler
 from murmur_gpu.physics.motion.inertial_spin import InertialSpin

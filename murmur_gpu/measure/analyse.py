@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from murmur_gpu.core.state import MAX_COORDINATE, Array
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.measure.host import HostFlock, HostFlocks
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.model import dotted_values
+from murmur_gpu.models.model import dotted_values
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, unit
-from murmur_gpu.state import MAX_COORDINATE, Array
 
 
 def analyse(

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.vectors import dot, length, scaled
-from murmur_gpu.state import Array, Indices
 
 _ROUNDING = 1e-6  # of α, by which a ball may cover the birds that it rests on
 

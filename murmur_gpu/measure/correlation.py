@@ -11,12 +11,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.measure.motion import STILL, known_mean
 from murmur_gpu.measure.shape import POINT
 from murmur_gpu.physics.random import mix
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot
-from murmur_gpu.state import Array, Indices
 
 FLUCTUATIONS = ("heading", "velocity", "speed")
 BINS = 64

@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from murmur_gpu.core.state import NEVER, Array, Indices, State
 from murmur_gpu.measure import motion, shape
 from murmur_gpu.measure.correlation import Correlation, correlation
 from murmur_gpu.measure.packing import Packing
-from murmur_gpu.model import Model
+from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, scaled, unit
-from murmur_gpu.state import NEVER, Array, Indices, State
 
 
 @dataclass(frozen=True, eq=False)

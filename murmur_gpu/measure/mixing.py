@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.vectors import dot
-from murmur_gpu.state import Array
 
 LAGS = np.linspace(0.1, 1.5, 15)  # s
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.vectors import TINY, dot, length
-from murmur_gpu.state import Array, Indices
 
 SPEED_BINS = 33  # odd, so that the mean speed is in the middle of a bin and not on an edge
 LEAST_ORDER = 1e-6  # a mean heading shorter than this points nowhere

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.measure import border
 from murmur_gpu.physics.vectors import length, unit
-from murmur_gpu.state import Array, Indices
 
 RANKS = 20  # γ(n) is for n = 1 to this
 LEAST_BIRDS = 10  # in a fifth of the flock, and behind one γ(n)

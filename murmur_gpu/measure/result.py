@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.measure.correlation import FLUCTUATIONS, MAX_PAIRS, Correlation
 from murmur_gpu.measure.motion import Histogram
 from murmur_gpu.measure.shape import TWO_SIGMA_EXCESS
 from murmur_gpu.measure.undefined import CAUSES, OF_SHAPE, reason
-from murmur_gpu.params import whole_number
-from murmur_gpu.state import Array
 
 # The measurements that are one number, and their units. Density is per m² in 2D.
 UNITS = {

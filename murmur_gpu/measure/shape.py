@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length
-from murmur_gpu.state import Array
 
 TAIL = 0.05  # the share of the birds that `length` leaves out at each end
 POINT = 1e-9  # m; a flock with less spread than this is a point

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.measure.packing import Packing
 from murmur_gpu.physics.vectors import length, unit
-from murmur_gpu.state import Array, Indices
 
 SMOOTHING = 0.1  # s; the σ of the Gaussian that smooths velocities
 EARLY = (0.05, 0.5)  # the shares of the ranks that are fitted: past the starters, short of the far border

@@ -1,4 +1,4 @@
-"""What a rule, a motion law and a predator see and return. wgsl/lib/contract.wgsl is the twin.
+"""What a rule, a motion law and a predator see and return. wgsl/physics/contract.wgsl is the twin.
 
 Where a WGSL function handles one bird or one pair, its numpy form handles a row for each.
 """
@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from murmur_gpu.core.params import Piece, Vector, parameter
+from murmur_gpu.core.state import MAX_PREDATORS, Array, Indices, Words
 from murmur_gpu.errors import InputError
-from murmur_gpu.params import Piece, Vector, parameter
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, rotated, scaled, sinc, unit
-from murmur_gpu.state import MAX_PREDATORS, Array, Indices, Words
 
 Circle = tuple[float, float, float]  # x, y and radius, m
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.params import Piece, parameter
+from murmur_gpu.core.params import Piece, parameter
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length
-from murmur_gpu.state import Array, Indices
 
 _CANDIDATES_AT_ONCE = 2_000_000  # bounds memory when a narrow view cone makes birds look far
 _WIDER = 1 + 1e-12  # the tree rounds distances its own way

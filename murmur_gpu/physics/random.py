@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from murmur_gpu.state import Array, Words
+from murmur_gpu.core.state import Array, Words
 
 # A direction or a normal number uses its stream and the next one.
 NOISE_STREAM = 0

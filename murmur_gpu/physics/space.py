@@ -1,11 +1,11 @@
-"""The space that birds fly in. Its twins are wgsl/space/open.wgsl and periodic.wgsl."""
+"""The space that birds fly in. Its twins are wgsl/physics/space/open.wgsl and periodic.wgsl."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import Piece, Vector, parameter
-from murmur_gpu.state import Array
+from murmur_gpu.core.params import Piece, Vector, parameter
+from murmur_gpu.core.state import Array
 
 
 @dataclass(frozen=True)

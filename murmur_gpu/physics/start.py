@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import Piece, Vector, parameter
+from murmur_gpu.core.params import Piece, Vector, parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import UP, scaled, unit
-from murmur_gpu.state import Array
 
 _RING_WIDTHS = 2.0  # in its radius
 

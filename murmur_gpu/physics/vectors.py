@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from murmur_gpu.state import Array
+from murmur_gpu.core.state import Array
 
 TINY = 1e-15  # lengths below this count as zero; its square is still a normal f32
 UP = np.array([0.0, 0.0, 1.0])

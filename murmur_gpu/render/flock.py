@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import wgpu
 
-from murmur_gpu.gpu.kernel import Resources
-from murmur_gpu.gpu.shader import Provided
+from murmur_gpu.gpu.runtime.kernel import Resources
+from murmur_gpu.gpu.runtime.shader import Provided
 
 
 @dataclass(frozen=True)
 class FlockBuffers:
-    """`provided` resolves read/places, read/flights, read/spins and read/flock; `resources` fills them.
+    """`provided` resolves read/places, read/flights, lib/read/spins and read/flock; `resources` fills them.
 
     Together they may take four storage buffers. `labels` holds a u32 for each id: the neighbour count or the
     cluster, whichever the colour mode shows.

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.render.bird import Bird
 from murmur_gpu.render.camera import Camera
 from murmur_gpu.render.landscape import stack_height
 from murmur_gpu.render.look import COLOUR_MODES, MAX_PILLARS, PREDATOR_SPANS, QUALITIES, Look
 from murmur_gpu.render.sky import sky_tick
-from murmur_gpu.state import MAX_PREDATORS
 
 CLOCK_PERIOD = 240.0  # s; every animation repeats a whole number of times in it, so f32 never runs out
 _FIRST_PILLAR = 2 * 12  # after two slots of 12 rows

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from murmur_gpu.core.optional import absence
+from murmur_gpu.core.resources import ASSETS
 from murmur_gpu.errors import InputError
-from murmur_gpu.optional import absence
-from murmur_gpu.resources import ASSETS
 
 if TYPE_CHECKING:
     import trimesh

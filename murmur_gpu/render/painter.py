@@ -7,9 +7,9 @@ from typing import Any
 
 import wgpu
 
-from murmur_gpu.gpu.failures import refusal_named
-from murmur_gpu.gpu.kernel import Resources, bind_group, bind_group_layout
-from murmur_gpu.gpu.shader import Shader, compile_module, compose
+from murmur_gpu.gpu.runtime.failures import refusal_named
+from murmur_gpu.gpu.runtime.kernel import Resources, bind_group, bind_group_layout
+from murmur_gpu.gpu.runtime.shader import Shader, compile_module, compose
 
 DEPTH_FORMAT = "depth32float"  # reversed: 1 is near and 0 infinitely far
 

@@ -4,10 +4,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from murmur_gpu.gpu.kernel import Kernel, Resource, submit
-from murmur_gpu.gpu.queue import queue_of
-from murmur_gpu.gpu.readback import read_texture
-from murmur_gpu.gpu.shader import compose
+from murmur_gpu.core.state import MAX_PREDATORS
+from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.runtime.readback import read_texture
+from murmur_gpu.gpu.runtime.shader import compose
 from murmur_gpu.render.bird import Bird, starling
 from murmur_gpu.render.bird_meshes import BirdMeshes
 from murmur_gpu.render.camera import Camera
@@ -18,7 +19,6 @@ from murmur_gpu.render.look import QUALITIES, Look
 from murmur_gpu.render.scenery import Plants, Rocks
 from murmur_gpu.render.sky import Sky
 from murmur_gpu.render.stage import MAX_LINKS, Setup, Stage
-from murmur_gpu.state import MAX_PREDATORS
 
 WORKGROUP = 64  # as in sort_birds.wgsl
 REED_HEIGHT = 3.8  # m

@@ -2,7 +2,7 @@
 
 import wgpu
 
-from murmur_gpu.gpu.kernel import Resources
+from murmur_gpu.gpu.runtime.kernel import Resources
 from murmur_gpu.render import landscape
 from murmur_gpu.render.coast import Coast
 from murmur_gpu.render.look import MAX_PILLARS, Look

@@ -4,8 +4,8 @@ import math
 
 import wgpu
 
-from murmur_gpu.gpu.device import takes_card_path
-from murmur_gpu.gpu.kernel import Resource
+from murmur_gpu.gpu.runtime.device import takes_card_path
+from murmur_gpu.gpu.runtime.kernel import Resource
 from murmur_gpu.render import landscape
 from murmur_gpu.render.look import QUALITIES, Look, Quality
 from murmur_gpu.render.painter import Painter, Style, Surface

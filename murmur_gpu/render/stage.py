@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import wgpu
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.kernel import Resource, Resources
+from murmur_gpu.gpu.runtime.kernel import Resource, Resources
 from murmur_gpu.render.bird_meshes import BirdMeshes
 from murmur_gpu.render.look import Quality
 from murmur_gpu.render.painter import DEPTH_FORMAT, Painter, Style, Surface

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
-from murmur_gpu.experiments.result import write_results
+from murmur_gpu.io.results import write_results
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.io.tables import plain
-from murmur_gpu.params import whole_number
-from murmur_gpu.replicas import replica_seeds
-from murmur_gpu.scene import MAX_SEED, Scene
+from murmur_gpu.models.replicas import replica_seeds
+from murmur_gpu.models.scene import MAX_SEED, Scene
 from murmur_gpu.scorecards.entry import Entry, finding_record
 from murmur_gpu.scorecards.flight import QUANTITIES, cost, fly
 from murmur_gpu.scorecards.protocol import FULL, QUICK, Protocol, conditions

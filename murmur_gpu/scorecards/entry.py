@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from murmur_gpu.params import Value
+from murmur_gpu.core.params import Value
 from murmur_gpu.scorecards.film import Flock
 from murmur_gpu.scorecards.judging import Finding, Verdict, finding, judge
 from murmur_gpu.scorecards.rows import GROUP, PREDICTED, Row

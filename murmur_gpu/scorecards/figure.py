@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from murmur_gpu.experiments.plots import COLOURS, GREY, MARKERS, log_axes
-from murmur_gpu.experiments.statistics import mean_and_error
 from murmur_gpu.measure.packing import RANKS
+from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.measure.turn_front import EARLY
+from murmur_gpu.plotting.plots import COLOURS, GREY, MARKERS, log_axes
 from murmur_gpu.scorecards.entry import Entry
 from murmur_gpu.scorecards.judging import all_passed
 from murmur_gpu.scorecards.rows import GROUP, ISOTROPIC, ROWS, Check

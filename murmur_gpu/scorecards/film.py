@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.experiments.statistics import mean_and_error
+from murmur_gpu.core.state import Array
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.correlation import Correlation
 from murmur_gpu.measure.mixing import mixing
 from murmur_gpu.measure.packing import Packing
 from murmur_gpu.measure.result import Measurement
+from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.scorecards.protocol import Protocol
-from murmur_gpu.state import Array
 
 Flock = dict[str, Any]  # raw values by name: numbers, and arrays for curves
 

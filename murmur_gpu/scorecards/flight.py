@@ -7,8 +7,8 @@ import numpy as np
 
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.io.scene_file import find_scene
-from murmur_gpu.replicas import Replicas, Seeds
-from murmur_gpu.scene import Scene
+from murmur_gpu.models.replicas import Replicas, Seeds
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.scorecards.film import OBSERVERS, Film, Flock
 from murmur_gpu.scorecards.protocol import CAMERA_INTERVAL, FULL, TURN_INTERVAL, Protocol, conditions, pace
 from murmur_gpu.scorecards.turn import led_turns

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
 from murmur_gpu.interventions import checked_number
-from murmur_gpu.model import dotted_values
-from murmur_gpu.params import whole_number
-from murmur_gpu.scene import Scene
+from murmur_gpu.models.model import dotted_values
+from murmur_gpu.models.scene import Scene
 
 # Open air, and a ball far sparser than any real flock, so that shape and spacing are the model's own.
 CONDITIONS = {

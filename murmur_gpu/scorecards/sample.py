@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from murmur_gpu.experiments.statistics import Line, fitted_line, mean_and_error
+from murmur_gpu.core.state import Array
+from murmur_gpu.measure.statistics import Line, fitted_line, mean_and_error
 from murmur_gpu.scorecards.film import Flock
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)

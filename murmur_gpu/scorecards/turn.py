@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.interventions import led
 from murmur_gpu.measure.packing import Packing
 from murmur_gpu.measure.turn_front import TurnFront, run_means, turn_front
@@ -13,7 +14,6 @@ from murmur_gpu.physics.vectors import UP, length, rotated
 from murmur_gpu.scorecards.film import Flock
 from murmur_gpu.scorecards.protocol import Protocol
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 
 _CURVE_POINTS = 40
 

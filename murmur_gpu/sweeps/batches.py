@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.glue import has_view_cone
-from murmur_gpu.gpu.sizes import list_length
-from murmur_gpu.readings import Series
-from murmur_gpu.scene import Scene
+from murmur_gpu.core.state import Array
+from murmur_gpu.engines.readings import Series
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.step.glue import has_view_cone
+from murmur_gpu.gpu.step.sizes import list_length
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 from murmur_gpu.sweeps.plan import Plan, Point, Protocol
 
 # Birds in a batch: enough to keep the device busy, and no more, since a kill loses the batch in flight.

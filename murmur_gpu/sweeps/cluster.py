@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.model import Model
+from murmur_gpu.models.model import Model
 from murmur_gpu.sweeps.batches import Outcomes
 from murmur_gpu.sweeps.plan import Plan
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from murmur_gpu.core.params import shown
 from murmur_gpu.errors import unknown_name
-from murmur_gpu.experiments import plots
-from murmur_gpu.params import shown
+from murmur_gpu.plotting import plots
 from murmur_gpu.sweeps.table import axis_names, summary
 
 if TYPE_CHECKING:

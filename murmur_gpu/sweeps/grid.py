@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from murmur_gpu.core.params import Parameter, Value, shown
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.model import Model
-from murmur_gpu.params import Parameter, Value, shown
-from murmur_gpu.scene import MAX_BIRDS
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.scene import MAX_BIRDS
 
 MAX_RUNS = 1_000_000
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import pandas as pd
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.engines.reference import ReferenceEngine
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import checked_number
 from murmur_gpu.io.scene_file import find_scene
-from murmur_gpu.model import dotted_values
-from murmur_gpu.params import whole_number
+from murmur_gpu.models.model import dotted_values
+from murmur_gpu.models.replicas import MAX_REPLICAS, replica_seeds
+from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.physics.contract import Rule
-from murmur_gpu.reference import ReferenceEngine
-from murmur_gpu.replicas import MAX_REPLICAS, replica_seeds
-from murmur_gpu.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.sweeps import cluster, migration
 from murmur_gpu.sweeps.batches import Outcomes, birds_a_batch, fly, packed
 from murmur_gpu.sweeps.folder import Folder

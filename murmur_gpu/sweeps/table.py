@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.experiments.statistics import mean_and_error
+from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.sweeps.batches import Outcomes
 from murmur_gpu.sweeps.plan import MEASURES, Plan
 from murmur_gpu.version import __version__

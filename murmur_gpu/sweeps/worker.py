@@ -5,8 +5,8 @@ import hashlib
 import threading
 from dataclasses import dataclass
 
+from murmur_gpu.core.resources import PACKAGE, WGSL
 from murmur_gpu.errors import InputError
-from murmur_gpu.resources import PACKAGE, WGSL
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.sweeps.batches import Batch, Outcomes, birds_a_batch, fly
 from murmur_gpu.version import __version__

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import MAX_COORDINATE, Indices
 from murmur_gpu.errors import InputError
-from murmur_gpu.state import MAX_COORDINATE, Indices
 from murmur_gpu.tracks import clocks
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import Provenance, measuring_pieces

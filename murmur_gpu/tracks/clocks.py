@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.differences import usual_step
 from murmur_gpu.tracks.sightings import Rows
 

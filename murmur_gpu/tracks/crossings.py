@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from murmur_gpu.model import Model
-from murmur_gpu.state import Array
+from murmur_gpu.core.state import Array
+from murmur_gpu.models.model import Model
 
 _SAFE_SHARE = 0.25  # of the box between looks. Half is the most that can be told, so speeds may double.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.physics.space import Space
-from murmur_gpu.state import Array, Indices
 
 
 def usual_step(times: Array) -> float:

@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import Change, standing
 from murmur_gpu.io.model_record import check_version, migrated_model, model_record, recorded_model
 from murmur_gpu.measure.analyse import space_and_neighbourhood
-from murmur_gpu.model import dotted_values
-from murmur_gpu.params import whole_number
+from murmur_gpu.models.model import dotted_values
+from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
-from murmur_gpu.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.version import __version__
 
 if TYPE_CHECKING:

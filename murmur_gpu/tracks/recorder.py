@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import MAX_PREDATORS, Array, PredatorsSnapshot, State
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.interrupts import interrupts_held
+from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.io.checkpoint import SEEDED, Lineage, checkpoint_bytes, differing_arrays
 from murmur_gpu.io.claims import Locks, check_unused
 from murmur_gpu.io.history import RESUME, SET, START, Change
 from murmur_gpu.io.tables import plain
-from murmur_gpu.params import whole_number
-from murmur_gpu.state import MAX_PREDATORS, Array, PredatorsSnapshot, State
 from murmur_gpu.tracks import formats
 from murmur_gpu.tracks.crossings import Crossings
 from murmur_gpu.tracks.formats.batch import Batch, HeldFrame, Writer

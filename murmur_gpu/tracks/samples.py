@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from murmur_gpu.state import Array, Indices
+from murmur_gpu.core.state import Array, Indices
 
 
 @dataclass

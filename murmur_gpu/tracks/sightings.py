@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.differences import differenced
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import Provenance

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import RESUME, SET, START, Change
-from murmur_gpu.params import whole_number
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.vectors import unit
-from murmur_gpu.scene import Scene
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.provenance import SAME_TIME, Provenance, recorded_scene
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Tracks:
 
     def scene(self, frame: int = 0, rules: Sequence[Rule] = ()) -> Scene:
         """A recording's own scene, with the values at `frame`. For other tracks, starlings with no roost."""
-        from murmur_gpu.presets import PRESETS
+        from murmur_gpu.models.presets import PRESETS
 
         if self.provenance:
             return recorded_scene(self.provenance, self.params(frame), rules)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import unknown_name
-from murmur_gpu.state import Array
 
 # Metres or seconds in each; None where that depends on the camera or the place.
 LENGTHS = {"m": 1.0, "km": 1e3, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "ft": 0.3048, "px": None, "deg": None}

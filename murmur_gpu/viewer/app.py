@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from murmur_gpu.errors import DeviceError, InputError
-from murmur_gpu.gpu.device import is_software, shared_device
-from murmur_gpu.gpu.interrupts import interrupts_held
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.device import is_software, shared_device
+from murmur_gpu.gpu.runtime.interrupts import interrupts_held
+from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.io.scene_file import write_scene
 from murmur_gpu.render import COLOUR_MODES
 from murmur_gpu.viewer.controls import KEYS, SYNONYMS, Mouse, key_list

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from murmur_gpu.state import Array
+from murmur_gpu.core.state import Array
 from murmur_gpu.viewer.view import Place, View
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from collections import deque
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
+from murmur_gpu.engines.readings import LiveReader
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.readings import LiveReader
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array
 from murmur_gpu.viewer.lab import Lab
 
 TRACED = ("time", "polarisation", "milling", "nearest_distance")

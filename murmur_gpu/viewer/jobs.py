@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from murmur_gpu.core.wording import worded
 from murmur_gpu.errors import DeviceError, InputError
-from murmur_gpu.model import dotted_values
-from murmur_gpu.wording import worded
+from murmur_gpu.models.model import dotted_values
 
 Progress = Callable[[float], None]
 
@@ -53,7 +53,7 @@ class Job:
 
 def experiment(progress: Progress, name: str, quick: bool, seed: int, folder: Path) -> Outcome:
     from murmur_gpu.experiments import EXPERIMENTS, run_experiment
-    from murmur_gpu.experiments.result import claimed_results
+    from murmur_gpu.io.results import claimed_results
 
     with claimed_results(name, folder, force=False):
         result = run_experiment(name, quick=quick, seed=seed, progress=progress)

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
-from murmur_gpu.model import Model
-from murmur_gpu.params import whole_number
-from murmur_gpu.scene import MAX_SEED, Scene
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.scene import MAX_SEED, Scene
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.viewer.clock import StepClock, natural_rate
 

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array, Indices, State, fresh_tallies, no_predators
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.kernel import submit
-from murmur_gpu.gpu.transfer import upload
+from murmur_gpu.gpu.runtime.kernel import submit
+from murmur_gpu.gpu.step.transfer import upload
 from murmur_gpu.interventions import settled
 from murmur_gpu.io.pieces import piece_names
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.shape import nearest_distance
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import HUNT
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import TINY, length, unit_or
-from murmur_gpu.scene import Scene
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.state import Array, Indices, State, fresh_tallies, no_predators
 from murmur_gpu.viewer.clock import natural_rate
 from murmur_gpu.viewer.lab import Lab
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.render import GROUND_OBSERVER, Camera
 from murmur_gpu.render.camera import Point
-from murmur_gpu.state import Array
 from murmur_gpu.viewer.spotter import Flier
 
 CAMERAS = ("ground", "orbit", "bird", "predator")

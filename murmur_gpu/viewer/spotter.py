@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from murmur_gpu.gpu.kernel import Kernel, submit
-from murmur_gpu.gpu.mailbox import Mailbox
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.readback import read_buffer
+from murmur_gpu.core.state import MAX_PREDATORS, Array
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
+from murmur_gpu.gpu.runtime.mailbox import Mailbox
+from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.physics.probes import MAX_PROBES, probe_ids
-from murmur_gpu.state import MAX_PREDATORS, Array
 
 _NOBODY = 0xFFFFFFFF
 _SIGHTING = np.dtype(  # as in wgsl/viewer/sighting.wgsl

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
+from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.predators.falcon import Falcon
 from murmur_gpu.render import Look
-from murmur_gpu.scene import Scene
-from murmur_gpu.state import Array
 from murmur_gpu.viewer.rig import Rig
 
 _SUN_AHEAD = math.radians(-75)  # the eye's bearing that puts the sunset behind the flock

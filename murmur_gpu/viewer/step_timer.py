@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import wgpu
 
-from murmur_gpu.gpu.mailbox import Mailbox
-from murmur_gpu.gpu.timestamps import Timestamps, has_clock
+from murmur_gpu.gpu.runtime.mailbox import Mailbox
+from murmur_gpu.gpu.runtime.timestamps import Timestamps, has_clock
 from murmur_gpu.viewer.lab import Lab
 
 _SAMPLE_SECONDS = 0.5

@@ -7,10 +7,10 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.core.state import Array
 from murmur_gpu.gpu.measure.labels import BirdLabels
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Bird, Camera, FlockBuffers, Look, Renderer
-from murmur_gpu.state import Array
 from murmur_gpu.viewer import staging
 from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.rig import Subject

@@ -14,8 +14,8 @@ import wgpu
 from wgpu.backends.wgpu_native import ffi, lib
 
 from murmur_gpu.errors import AdapterError, DeviceError
-from murmur_gpu.gpu.device import describe
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.device import describe
+from murmur_gpu.gpu.runtime.queue import queue_of
 
 try:
     import imgui_bundle  # noqa: F401  # before glfw, so that both use the one GLFW library that it ships

@@ -8,10 +8,10 @@ import pytest
 import trimesh
 from recordings import contents
 
+from murmur_gpu.core.optional import NEEDED_FOR
+from murmur_gpu.core.resources import ASSETS
 from murmur_gpu.errors import InputError
-from murmur_gpu.optional import NEEDED_FOR
 from murmur_gpu.render import load_bird
-from murmur_gpu.resources import ASSETS
 
 DATA = Path(__file__).parents[1] / "data"
 SMALL = "--birds", "20", "--steps", "2", "--engine", "numpy"

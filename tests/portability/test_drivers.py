@@ -47,7 +47,7 @@ def test_the_self_checks_pass(driver):
 
 @other_drivers
 def test_the_gpu_agrees_with_the_reference(driver, tmp_path):
-    run_tests(sys.executable, tmp_path, "tests/test_agreement.py", env=on(driver))
+    run_tests(sys.executable, tmp_path, "tests/gpu/test_agreement.py", env=on(driver))
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_the_bare_command_flies_and_draws_its_starlings(driver, tmp_path):
 
 BEHIND_A_READ = """
 import time, murmur_gpu as mg
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.queue import queue_of
 slow, quick = mg.Simulation(birds=200_000), mg.Simulation(birds=10)
 device, reader = slow.gpu.device, mg.LiveReader(slow)
 reader.request(["polarisation"])

@@ -19,16 +19,16 @@ FOR_TESTS = [it for it in EXTRAS["dev"] if it.startswith(("hypothesis", "psutil"
 QUICK_TESTS = [
     "tests/portability/test_encodings.py",
     "tests/render/test_models.py",
-    "tests/test_claims.py",
-    "tests/test_commands.py",
-    "tests/test_experiments.py::test_statistics_against_scipy",
-    "tests/test_field_measures.py",
-    "tests/test_files.py",
-    "tests/test_recording.py",
-    "tests/test_scorecard.py",
-    "tests/test_sweep_cluster.py::test_workers_need_none_of_a_rules_files[numpy]",
-    "tests/test_sweeps.py",
-    "tests/test_tracks.py",
+    "tests/io/test_claims.py",
+    "tests/cli/test_commands.py",
+    "tests/experiments/test_experiments.py::test_statistics_against_scipy",
+    "tests/measure/test_field_measures.py",
+    "tests/io/test_files.py",
+    "tests/tracks/test_recording.py",
+    "tests/scorecards/test_scorecard.py",
+    "tests/sweeps/test_sweep_cluster.py::test_workers_need_none_of_a_rules_files[numpy]",
+    "tests/sweeps/test_sweeps.py",
+    "tests/tracks/test_tracks.py",
     "tests/viewer/test_window.py::test_without_imgui_the_window_opens_with_no_panel",  # on glfw's own library
 ]
 SLOW = "ascii", "bare_command", "bench", "example", "killed", "packing", "single_write", "the_command_repeats"

@@ -8,7 +8,7 @@ import sys
 import pytest
 from portability.support import ROOT, need, output_of
 
-from murmur_gpu.resources import WGSL
+from murmur_gpu.core.resources import WGSL
 from tools.system_packages import has_tint
 
 pytestmark = [pytest.mark.portability, pytest.mark.timeout(3600)]
@@ -52,7 +52,7 @@ def test_every_shader_passes(cases):
         count += len(batch)
         for shader, messages in zip(batch, complaints([it["code"] for it in batch]), strict=True):
             reached.update(file for file, _ in shader["origins"])
-            if shader["name"] == "passes/steer":
+            if shader["name"] == "step/steer":
                 steer_binds_textures.add("texture_storage_2d" in shader["code"])
             if messages:
                 lines = (

@@ -6,7 +6,7 @@ import pytest
 from packaging.requirements import Requirement
 from portability.support import PROJECT, uv
 
-from murmur_gpu.optional import NEEDED_FOR
+from murmur_gpu.core.optional import NEEDED_FOR
 
 pytestmark = pytest.mark.portability
 

@@ -12,18 +12,18 @@ import sys
 from pathlib import Path
 
 import murmur_gpu as mg
-from murmur_gpu.gpu import shader as shader_module
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.core.state import MAX_PREDATORS
+from murmur_gpu.gpu.runtime import shader as shader_module
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.measure.correlation import EXACT_PAIRS
 from murmur_gpu.measure.result import ON_HOST, UNITS
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
-from murmur_gpu.presets import PRESETS
 from murmur_gpu.render import Look
 from murmur_gpu.render.look import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
-from murmur_gpu.state import MAX_PREDATORS
 from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.view import View
 

@@ -1,6 +1,6 @@
 import pytest
 
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Renderer
 
 

@@ -7,12 +7,12 @@ from PIL import Image
 from render.stand_in import flock
 from trimesh.visual.material import PBRMaterial
 
+from murmur_gpu.core.resources import ASSETS
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Camera, Look, Renderer, load_bird
 from murmur_gpu.render.bird import COARSE_TRIANGLES, FINE_TRIANGLES
 from murmur_gpu.render.model import load_asset
-from murmur_gpu.resources import ASSETS
 
 
 def saved(tmp_path, model, **options):

@@ -6,7 +6,7 @@ import wgpu
 from render.stand_in import flock, folded_sheet
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import GROUND_OBSERVER, Camera, Look
 
 CAMERA = Camera(GROUND_OBSERVER, (0, 0, 44))

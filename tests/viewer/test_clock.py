@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import murmur_gpu as mg
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.viewer.clock import StepClock
 from murmur_gpu.viewer.governor import Governor
 from murmur_gpu.viewer.lab import Lab

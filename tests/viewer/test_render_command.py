@@ -8,7 +8,7 @@ from PIL import Image
 from recordings import contents, files_capped
 
 from murmur_gpu.cli.main import main
-from murmur_gpu.resources import ASSETS
+from murmur_gpu.core.resources import ASSETS
 from murmur_gpu.viewer.film import film_writer
 
 SMALL = ["--birds", "200", "--size", "160x90", "--quality", "low", "--start", "0.2"]

@@ -9,11 +9,11 @@ import pytest
 import wgpu
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.device import shared_device
-from murmur_gpu.gpu.queue import Queue
-from murmur_gpu.gpu.readback import Staging
-from murmur_gpu.gpu.timestamps import has_clock
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.gpu.runtime.device import shared_device
+from murmur_gpu.gpu.runtime.queue import Queue
+from murmur_gpu.gpu.runtime.readback import Staging
+from murmur_gpu.gpu.runtime.timestamps import has_clock
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import Look
 from murmur_gpu.render.textures import canvas
 from murmur_gpu.viewer import step_timer

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from murmur_gpu.cli.main import main
-from murmur_gpu.gpu.device import shared_device
-from murmur_gpu.gpu.queue import Queue
+from murmur_gpu.gpu.runtime.device import shared_device
+from murmur_gpu.gpu.runtime.queue import Queue
 from murmur_gpu.render import Renderer
 from murmur_gpu.viewer.app import App
 from murmur_gpu.viewer.window import HAS_PANEL

@@ -12,7 +12,7 @@ _MOUNTED_DRIVER = Path("/usr/local/nvidia")  # where Kubernetes puts it
 _PROBE_SECONDS = 20
 _PROBE = """
 import json, pathlib, sys
-from murmur_gpu.gpu.device import describe, is_software, shared_device
+from murmur_gpu.gpu.runtime.device import describe, is_software, shared_device
 try:
     device = shared_device()
 except Exception as error:

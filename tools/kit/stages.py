@@ -14,15 +14,15 @@ from typing import NamedTuple
 ENGINE_TESTS = [
     f"tests/{name}.py"
     for name in [
-        "test_agreement",
-        "test_neighbours",
-        "test_repeatability",
-        "test_plumbing",
-        "test_pacing",
+        "gpu/test_agreement",
+        "gpu/test_neighbours",
+        "gpu/test_repeatability",
+        "gpu/test_plumbing",
+        "gpu/test_pacing",
         "test_simulation",
-        "test_boids",
-        "test_measurements",
-        "test_readings",
+        "physics/test_boids",
+        "measure/test_measurements",
+        "engines/test_readings",
         "test_interventions",
         "render/test_renderer",
         "render/test_birds",

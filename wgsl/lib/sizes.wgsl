@@ -1,5 +1,5 @@
 #import lib/dispatch
-#import read/sizes
+#import lib/read/sizes
 
 alias Counter = atomic<u32>;
 

@@ -1,7 +1,7 @@
 // Copy the birds into the held tables in id order, and count their neighbours.
 #import lib/bird_pass
 #import neighbourhood
-#import read/flights
+#import lib/read/flights
 #import write/held_places
 #import write/held_flights
 

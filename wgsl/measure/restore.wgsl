@@ -2,7 +2,7 @@
 #import lib/flock
 #import read/held_places
 #import read/held_flights
-#import write/birds
+#import lib/write/birds
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {

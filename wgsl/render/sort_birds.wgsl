@@ -1,9 +1,9 @@
 // Poses each bird and, unless it is out of view, lists it for a mesh or adds it to the coverage buffer.
 #import lib/dispatch
-#import read/flights
-#import read/flock
+#import lib/read/flights
+#import lib/read/flock
 #import read/places
-#import read/spins
+#import lib/read/spins
 #import render/splat
 #import render/tint
 

@@ -1,6 +1,6 @@
 // What viewer/spotter.py asks about.
 #import lib/bird_pass
-#import read/flights
+#import lib/read/flights
 #import read/places
 
 struct Request {

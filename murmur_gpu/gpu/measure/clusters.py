@@ -2,10 +2,10 @@
 
 import wgpu
 
-from murmur_gpu.gpu.kernel import submit
 from murmur_gpu.gpu.measure.survey import SURVEY, survey_source
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.kernel import submit
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.step.memory import FlockMemory
 
 
 class ClusterFinder:

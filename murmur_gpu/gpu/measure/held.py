@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import DeviceError
-from murmur_gpu.gpu.faults import check_faults
 from murmur_gpu.gpu.measure.instrument import STAGES, Instrument
 from murmur_gpu.gpu.measure.survey import SURVEY, Survey, surveys_in
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.readback import read_buffer
+from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.step.faults import check_faults
+from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.measure.correlation import FLUCTUATIONS, Correlation, Draw, gathered
 from murmur_gpu.measure.host import HostFlock, HostFlocks
 from murmur_gpu.measure.motion import LEAST_ORDER
 from murmur_gpu.measure.result import ON_HOST
-from murmur_gpu.state import Array
 
 # An instrument whose measurement is gone serves the next one.
 _spares: weakref.WeakKeyDictionary[FlockMemory, list[Instrument]] = weakref.WeakKeyDictionary()

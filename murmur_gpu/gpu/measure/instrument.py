@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from murmur_gpu.gpu.kernel import Kernel, Resource, submit
+from murmur_gpu.core.state import Array
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
 from murmur_gpu.gpu.measure.proximity import Proximity
 from murmur_gpu.gpu.measure.survey import (
@@ -21,14 +21,14 @@ from murmur_gpu.gpu.measure.survey import (
     survey_header,
     survey_source,
 )
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.queue import queue_of
-from murmur_gpu.gpu.shader import Source, compose
-from murmur_gpu.gpu.sizes import GROUP
-from murmur_gpu.gpu.table import Table
+from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.runtime.shader import Source, compose
+from murmur_gpu.gpu.runtime.table import Table
+from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure.correlation import FLUCTUATIONS, POOLS, Draw, is_pooled
-from murmur_gpu.model import Model
-from murmur_gpu.state import Array
+from murmur_gpu.models.model import Model
 
 _BIRDS_A_THREAD = 8
 _BIRDS_A_SOFTWARE_THREAD = 48  # it has few cores to fill, and a workgroup costs it much to start

@@ -2,9 +2,9 @@
 
 import wgpu
 
-from murmur_gpu.gpu.kernel import Kernel, submit
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
-from murmur_gpu.gpu.memory import FlockMemory
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
+from murmur_gpu.gpu.step.memory import FlockMemory
 
 
 class BirdLabels:
@@ -18,7 +18,7 @@ class BirdLabels:
     def neighbour_counts(self) -> wgpu.GPUBuffer:
         if self._census is None:
             counts = self._word_a_bird()
-            self._census = counts, self._memory.kernel("passes/census", extra={"neighbour_counts": counts})
+            self._census = counts, self._memory.kernel("step/census", extra={"neighbour_counts": counts})
         submit(self._memory.device, [self._census[1]])
         return self._census[0]
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.faults import check_faults
-from murmur_gpu.gpu.interrupts import interrupts_held
 from murmur_gpu.gpu.measure.instrument import STAGES, Instrument
 from murmur_gpu.gpu.measure.survey import SURVEY, Survey, surveys_in
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.queue import queue_of
-from murmur_gpu.gpu.readback import Staging
+from murmur_gpu.gpu.runtime.interrupts import interrupts_held
+from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.runtime.readback import Staging
+from murmur_gpu.gpu.step.faults import check_faults
+from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.measure.correlation import Correlation, gathered, pair_draws
 from murmur_gpu.measure.result import ON_HOST
-from murmur_gpu.model import Model
+from murmur_gpu.models.model import Model
 
 _PAGE_BYTES = 4 << 20
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import wgpu
 
-from murmur_gpu.gpu.kernel import Kernel, Resources, group_counts
-from murmur_gpu.gpu.memory import FlockMemory
-from murmur_gpu.gpu.shader import Provided, compose
-from murmur_gpu.model import Model
+from murmur_gpu.gpu.runtime.kernel import Kernel, Resources, group_counts
+from murmur_gpu.gpu.runtime.shader import Provided, compose
+from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 
 _ANYBODY = Neighbourhood(k=1, max_distance=Neighbourhood.declared()["max_distance"].limits[1])

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.gpu.layout import Struct
-from murmur_gpu.gpu.shader import Source
-from murmur_gpu.gpu.sizes import GROUP
+from murmur_gpu.core.state import NEVER, Array
+from murmur_gpu.gpu.runtime.layout import Struct
+from murmur_gpu.gpu.runtime.shader import Source
+from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure import correlation, motion, shape
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length
-from murmur_gpu.state import NEVER, Array
 
 PAIRS_A_GROUP = 2048
 PRODUCT_UNIT = 2**30 // PAIRS_A_GROUP  # fixed point: a workgroup's sum fits an i32

@@ -1,1 +1,1 @@
-"""Motion laws, which give the summed steering its meaning. Twins are in wgsl/motion/."""
+"""Motion laws, which give the summed steering its meaning. Twins are in wgsl/physics/motion/."""

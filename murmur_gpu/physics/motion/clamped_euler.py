@@ -2,8 +2,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.params import parameter
 from murmur_gpu.physics.contract import (
     Birds,
     Motion,
@@ -11,7 +12,6 @@ from murmur_gpu.physics.contract import (
 )
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, scaled, unit_or
-from murmur_gpu.state import Array
 
 _ALARM_BOOST = 1.35  # on the top speed
 
@@ -20,7 +20,7 @@ _ALARM_BOOST = 1.35  # on the top speed
 class ClampedEuler(Motion):
     """The steering sum is an acceleration: semi-implicit Euler, with the speed held between two limits."""
 
-    wgsl = "motion/clamped_euler"
+    wgsl = "physics/motion/clamped_euler"
 
     min_speed: float = parameter(3.0, "m/s", "vmin: birds cannot hover", limits=(0, 1e6), slider=(0, 15))
     max_speed: float = parameter(

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Motion, Move, relaxation
 from murmur_gpu.physics.vectors import capped, dot, scaled
-from murmur_gpu.state import Array
 
 _SPEED_BAND = (0.5, 1.7)  # shares of v₀; a flock stays well inside, but birds given at rest do not
 
@@ -17,7 +17,7 @@ class InertialSpin(Motion):
     Speed is under marginal control, V = λ (v² − v₀²)⁴ / v₀⁶: small changes are free and large ones stopped.
     """
 
-    wgsl = "motion/inertial_spin"
+    wgsl = "physics/motion/inertial_spin"
 
     speed: float = parameter(12.0, "m/s", "v₀: cruising speed", limits=(0.1, 1000), slider=(4, 25))
     max_turn_rate: float = parameter(7.0, "rad/s", "fastest turn", limits=(0, 100), slider=(0, 10))

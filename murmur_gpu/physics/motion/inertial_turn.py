@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Motion, Move, relaxation
 from murmur_gpu.physics.vectors import UP, dot, length, scaled, unit
-from murmur_gpu.state import Array
 
 _SPEED_BAND = 0.3  # share of the cruising speed
 _IN_LINE = 1e-6  # sine of the angle within which f32 cannot tell the side
@@ -15,7 +15,7 @@ _IN_LINE = 1e-6  # sine of the angle within which f32 cannot tell the side
 class InertialTurn(Motion):
     """The steering sum is a desired direction, approached at a limited and lagging turn rate."""
 
-    wgsl = "motion/inertial_turn"
+    wgsl = "physics/motion/inertial_turn"
 
     speed: float = parameter(12.0, "m/s", "v₀: cruising speed", limits=(0, 1000), slider=(4, 25))
     max_turn_rate: float = parameter(3.0, "rad/s", "ω_max: fastest turn", limits=(0, 100), slider=(0, 10))

@@ -2,21 +2,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Motion,
     Move,
 )
 from murmur_gpu.physics.vectors import unit_or
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
 class InstantTurn(Motion):
     """The steering sum is the next heading. As in Vicsek's paper, this step is flown along the old one."""
 
-    wgsl = "motion/instant_turn"
+    wgsl = "physics/motion/instant_turn"
 
     speed: float = parameter(0.03, "m/s", "the constant speed", limits=(0, 1000), slider=(0, 0.5))
 

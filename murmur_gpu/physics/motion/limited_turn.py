@@ -3,14 +3,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Motion,
     Move,
 )
 from murmur_gpu.physics.vectors import dot, length, scaled, sideways, tilted, unit, unit_or
-from murmur_gpu.state import Array
 
 _IN_LINE = 1e-6  # sine of the angle within which f32 cannot tell the side
 
@@ -19,7 +19,7 @@ _IN_LINE = 1e-6  # sine of the angle within which f32 cannot tell the side
 class LimitedTurn(Motion):
     """The steering sum is a desired direction, turned to at constant speed and no faster than a set rate."""
 
-    wgsl = "motion/limited_turn"
+    wgsl = "physics/motion/limited_turn"
 
     speed: float = parameter(3.0, "m/s", "s: the constant speed", limits=(0, 1000), slider=(1, 5))
     turn_rate: float = parameter(40.0, "°/s", "θ: fastest turn", limits=(0, 1e5), slider=(10, 100))

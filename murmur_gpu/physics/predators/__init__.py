@@ -1,1 +1,1 @@
-"""Predators: how one flies, and how birds flee it. Twins are in wgsl/predators/."""
+"""Predators: how one flies, and how birds flee it. Twins are in wgsl/physics/predators/."""

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import HUNT, Birds, Predator, World
 from murmur_gpu.physics.predators import stoop
 from murmur_gpu.physics.random import LAUNCH_STREAM, bird_keys, random_direction
 from murmur_gpu.physics.vectors import UP, capped, dot, length, scaled, unit
-from murmur_gpu.state import Array
 
 _LAUNCH_DISTANCE = 120.0  # m
 _STAGGER = 2.5  # s that each falcon waits longer than the one before, once launched
@@ -21,7 +21,7 @@ _SIDESTEP = 2.0  # leaving the falcon's line, against fleeing along it
 class Falcon(Predator):
     """Picks a bird, passes through the flock at it, draws off and picks another. It catches nothing."""
 
-    wgsl = "predators/falcon"
+    wgsl = "physics/predators/falcon"
 
     weight: float = parameter(1.3, "", "how hard alarmed birds steer away", limits=(0, 100), slider=(0, 6))
     speed: float = parameter(

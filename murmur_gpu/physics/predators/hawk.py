@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from murmur_gpu.params import Vector, parameter
+from murmur_gpu.core.params import Vector, parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Predator,
@@ -8,14 +9,13 @@ from murmur_gpu.physics.contract import (
     relaxation,
 )
 from murmur_gpu.physics.vectors import scaled, unit
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
 class Hawk(Predator):
     """Pure pursuit of whichever bird is nearest. It catches nothing. Birds flee by wH (1 − d/R)."""
 
-    wgsl = "predators/hawk"
+    wgsl = "physics/predators/hawk"
     hunts_nearest = True
 
     position: Vector = parameter(

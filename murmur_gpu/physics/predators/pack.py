@@ -1,4 +1,4 @@
-"""What all predators have in common. The twins are wgsl/lib/pack.wgsl and wgsl/lib/bubble.wgsl."""
+"""What all predators have in common. The twins are pack.wgsl and bubble.wgsl."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     BUBBLE_MARGIN,
     ESCAPE_GROWTH,
@@ -23,7 +24,6 @@ from murmur_gpu.physics.contract import (
 from murmur_gpu.physics.probes import probe_ids
 from murmur_gpu.physics.random import ESCAPE_STREAM, QUARRY_STREAM, bird_keys, random_bits, random_direction
 from murmur_gpu.physics.vectors import TINY, dot, length, scaled, unit_or
-from murmur_gpu.state import Array
 
 
 class Pack:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import World
 from murmur_gpu.physics.vectors import UP, capped, dot, length, rotated, unit, unit_or
-from murmur_gpu.state import Array
 
 if TYPE_CHECKING:
     from murmur_gpu.physics.predators.falcon import Falcon

@@ -1,1 +1,1 @@
-"""Steering rules: a file each, with a twin of the same stem in wgsl/rules/."""
+"""Steering rules: a file each, with a twin of the same stem in wgsl/physics/rules/."""

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Alignment(Rule):
     """wa ⟨ĥⱼ⟩: the neighbours' mean heading. A bird with none keeps its own."""
 
     section = "alignment"
-    wgsl = "rules/alignment"
+    wgsl = "physics/rules/alignment"
 
     weight: float = parameter(1.0, "", "wa: copy the neighbours' heading", limits=(0, 100), slider=(0, 3))
 

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import TINY, UP, scaled, scaled_along, unit
-from murmur_gpu.state import Array
 
 _USUAL_RANGE = 2.0  # m, at which the weight is stated
 
@@ -18,7 +18,7 @@ class BorderCohesion(Rule):
     """
 
     section = "cohesion"
-    wgsl = "rules/border_cohesion"
+    wgsl = "physics/rules/border_cohesion"
 
     weight: float = parameter(61.1, "m/s²", "wC: the pull inwards", limits=(0, 1e4), slider=(0, 150))
     dead_band: float = parameter(

@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Neighbours,
     Rule,
 )
 from murmur_gpu.physics.vectors import scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class CentroidCohesion(Rule):
     """wC (⟨rⱼ⟩ − rᵢ)."""
 
     section = "cohesion"
-    wgsl = "rules/centroid_cohesion"
+    wgsl = "physics/rules/centroid_cohesion"
 
     weight: float = parameter(
         0.2, "1/s²", "wC: spring towards the neighbours' centre", limits=(0, 100), slider=(0, 3)

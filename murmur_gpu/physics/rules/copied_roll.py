@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.params import parameter
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, left_of, scaled
-from murmur_gpu.state import Array
 
 _AT_REST = 1e-3  # s; a clock under this is rounding error
 _CUE_TIME = 0.1  # s for which a roll, once noticed, is news
@@ -22,7 +22,7 @@ class CopiedRoll(Rule):
     """
 
     section = "roll"
-    wgsl = "rules/copied_roll"
+    wgsl = "physics/rules/copied_roll"
 
     rate: float = parameter(
         6.0, "rad/s", "the fastest turn of a roll; 0 for none", limits=(0, 100), slider=(0, 8)

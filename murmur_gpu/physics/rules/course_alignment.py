@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import TINY, dot, scaled
-from murmur_gpu.state import Array
 
 _USUAL_RANGE = 2.5  # m, at which the weight is stated
 _MOST_GAIN = 2.0  # over the weight; without a limit, a straggler would overshoot at every step
@@ -20,7 +20,7 @@ class CourseAlignment(Rule):
     """
 
     section = "alignment"
-    wgsl = "rules/course_alignment"
+    wgsl = "physics/rules/course_alignment"
 
     weight: float = parameter(
         21.7, "1/s", "wA: rate of matching the neighbours' velocity", limits=(0, 100), slider=(0, 40)

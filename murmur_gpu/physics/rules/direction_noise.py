@@ -1,10 +1,10 @@
 import math
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.random import NOISE_STREAM, random_direction
-from murmur_gpu.state import Array
 
 _DRAW_INTERVAL = 1 / 60  # s; η is stated for one draw in this time
 
@@ -18,7 +18,7 @@ class DirectionNoise(Rule):
     """
 
     section = "noise"
-    wgsl = "rules/direction_noise"
+    wgsl = "physics/rules/direction_noise"
 
     strength: float = parameter(
         0.35, "", "η: length of the random vector; a heading has length 1", limits=(0, 100), slider=(0, 3)

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import TINY, length, scaled, unit
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class EdgeCohesion(Rule):
     """wc m̂ max(|m| − b, 0) / (1 − b), where m is the offset of the neighbours' centroid over their range."""
 
     section = "cohesion"
-    wgsl = "rules/edge_cohesion"
+    wgsl = "physics/rules/edge_cohesion"
 
     weight: float = parameter(0.8, "", "wc: steer towards the neighbours", limits=(0, 100), slider=(0, 3))
     dead_band: float = parameter(

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import dot, scaled, scaled_along
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class ElbowRoom(Rule):
     """
 
     section = "separation"
-    wgsl = "rules/elbow_room"
+    wgsl = "physics/rules/elbow_room"
 
     weight: float = parameter(
         37.7, "m/s²", "wS: the push from a bird in contact", limits=(0, 1e4), slider=(0, 120)

@@ -1,12 +1,12 @@
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Rule,
 )
 from murmur_gpu.physics.vectors import capped
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class ForceLimit(Rule):
     """The steering sum, shortened to fmax."""
 
     section = "steering"
-    wgsl = "rules/force_limit"
+    wgsl = "physics/rules/force_limit"
 
     max_force: float = parameter(
         30.0, "m/s²", "fmax: cap on the summed steering", limits=(0, 1e9), slider=(1, 80)

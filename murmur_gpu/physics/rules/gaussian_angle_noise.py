@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Rule,
@@ -12,7 +13,6 @@ from murmur_gpu.physics.random import (
     random_uniform,
 )
 from murmur_gpu.physics.vectors import sideways, tilted, unit_or
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class GaussianAngleNoise(Rule):
     """Couzin's noise: the desired direction is turned by a normally distributed angle, once a step."""
 
     section = "noise"
-    wgsl = "rules/gaussian_angle_noise"
+    wgsl = "physics/rules/gaussian_angle_noise"
 
     strength: float = parameter(
         0.05,

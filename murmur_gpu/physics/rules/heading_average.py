@@ -1,13 +1,13 @@
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Neighbours,
     Rule,
 )
 from murmur_gpu.physics.vectors import scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class HeadingAverage(Rule):
     """Vicsek's rule: the mean heading of a bird and its neighbours."""
 
     section = "alignment"
-    wgsl = "rules/heading_average"
+    wgsl = "physics/rules/heading_average"
 
     weight: float = parameter(
         1.0,

@@ -1,13 +1,13 @@
 import math
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Rule,
 )
 from murmur_gpu.physics.random import NOISE_STREAM, random_direction
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Kicks(Rule):
     """
 
     section = "noise"
-    wgsl = "rules/kicks"
+    wgsl = "physics/rules/kicks"
 
     strength: float = parameter(
         1.5,

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import Vector, parameter
+from murmur_gpu.core.params import Vector, parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.vectors import UP, capped, scaled
-from murmur_gpu.state import Array
 
 _WAVELENGTH = 4.0  # of the swell, in leash radii
 
@@ -20,7 +20,7 @@ class Leash(Rule):
     """
 
     section = "leash"
-    wgsl = "rules/leash"
+    wgsl = "physics/rules/leash"
 
     weight: float = parameter(0.055, "", "pull towards the roost", limits=(0, 100), slider=(0, 0.2))
     roost: Vector = parameter((0.0, 0.0, 60.0), "m", "what the flock wheels round", slider=(-200, 200))

@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.vectors import UP
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class Level(Rule):
     """−w ĥ_z ẑ: climbs and dives fade."""
 
     section = "level"
-    wgsl = "rules/level"
+    wgsl = "physics/rules/level"
 
     weight: float = parameter(0.15, "", "prefer level flight", limits=(0, 100), slider=(0, 1))
 

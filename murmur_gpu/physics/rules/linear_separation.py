@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Neighbours,
     Rule,
 )
 from murmur_gpu.physics.vectors import TINY, scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class LinearSeparation(Rule):
     """−wS Σ (1 − d/rs) r̂ᵢⱼ over the neighbours nearer than rs."""
 
     section = "separation"
-    wgsl = "rules/linear_separation"
+    wgsl = "physics/rules/linear_separation"
 
     weight: float = parameter(
         40.0, "m/s²", "wS: the push from a bird in contact", limits=(0, 1e4), slider=(0, 80)

@@ -3,8 +3,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.params import parameter
 from murmur_gpu.physics.contract import (
     Birds,
     Circle,
@@ -14,7 +15,6 @@ from murmur_gpu.physics.contract import (
 )
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length, scaled, unit, unit_or
-from murmur_gpu.state import Array
 
 _CLEARANCE = 2e-3  # m from a pillar's surface, so that f32 rounding cannot leave a bird within
 _LEAST_GAP = 0.01  # m between pillars and to the sides, so that a bird put out of one is free
@@ -29,7 +29,7 @@ class Pillars(Rule):
     """
 
     section = "pillars"
-    wgsl = "rules/pillars"
+    wgsl = "physics/rules/pillars"
 
     count: int = parameter(0, "", "how many pillars; 0 is none", limits=(0, 32), slider=(0, 12))
     radius: float = parameter(7.0, "m", "of each pillar", limits=(1e-3, 1e5), slider=(1, 10))

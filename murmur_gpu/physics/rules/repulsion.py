@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours, Rule
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Repulsion(Rule):
     """−wr Σ r̂ᵢⱼ over the neighbours nearer than r_r."""
 
     section = "separation"
-    wgsl = "rules/repulsion"
+    wgsl = "physics/rules/repulsion"
 
     weight: float = parameter(0.3, "", "wr: steer away from close birds", limits=(0, 100), slider=(0, 2))
     radius: float = parameter(1.1, "m", "r_r: how close is too close", limits=(0, 100), slider=(0, 3))

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Neighbours
 from murmur_gpu.physics.neighbourhood import cone_cosine
 from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.vectors import dot, scaled, unit_or
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class SummedZones(Zones):
     """Couzin's shells as the 2002 paper has them. Every bird in the outer two counts alike, so the fuller
     shell prevails, and the innermost has no blind angle."""
 
-    wgsl = "rules/summed_zones"
+    wgsl = "physics/rules/summed_zones"
 
     field_of_view: float = parameter(
         270.0,

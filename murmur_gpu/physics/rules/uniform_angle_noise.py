@@ -3,14 +3,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Rule,
 )
 from murmur_gpu.physics.random import NOISE_STREAM, random_uniform
 from murmur_gpu.physics.vectors import sideways, tilted, unit_or
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class UniformAngleNoise(Rule):
     """Vicsek's noise: a direction drawn evenly from those within η/2 of the steering, once a step."""
 
     section = "noise"
-    wgsl = "rules/uniform_angle_noise"
+    wgsl = "physics/rules/uniform_angle_noise"
 
     strength: float = parameter(
         1.0,

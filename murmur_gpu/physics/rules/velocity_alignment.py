@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Neighbours,
     Rule,
 )
 from murmur_gpu.physics.vectors import scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class VelocityAlignment(Rule):
     """wA (⟨vⱼ⟩ − vᵢ)."""
 
     section = "alignment"
-    wgsl = "rules/velocity_alignment"
+    wgsl = "physics/rules/velocity_alignment"
 
     weight: float = parameter(
         3.5, "1/s", "wA: rate of matching the neighbours' velocity", limits=(0, 100), slider=(0, 8)

@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Pose,
     Rule,
     World,
 )
-from murmur_gpu.state import Array
 
 _CLEARANCE = 1e-5  # share of the box's edge, so that f32 rounding cannot leave a bird outside
 
@@ -19,7 +19,7 @@ class Walls(Rule):
     """With `space.boundary = "walls"`: an inward push near each face, and a bounce if that is not enough."""
 
     section = "walls"
-    wgsl = "rules/walls"
+    wgsl = "physics/rules/walls"
 
     weight: float = parameter(
         8.0, "", "the push at a wall, in the unit of the other rules", limits=(0, 1e4), slider=(0, 40)

@@ -2,11 +2,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.random import NOISE_STREAM, WEAVE_STREAM, random_bits, random_direction
 from murmur_gpu.physics.vectors import left_of, scaled
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Weave(Rule):
     """
 
     section = "noise"
-    wgsl = "rules/weave"
+    wgsl = "physics/rules/weave"
 
     strength: float = parameter(29.0, "m/s²", "η: the push aside", limits=(0, 1e4), slider=(0, 80))
     ahead: float = parameter(

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import Vector, parameter
+from murmur_gpu.core.params import Vector, parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Rule,
 )
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Wind(Rule):
     """The same acceleration for every bird."""
 
     section = "wind"
-    wgsl = "rules/wind"
+    wgsl = "physics/rules/wind"
 
     force: Vector = parameter((0.0, 0.0, 0.0), "m/s²", "the wind's push", limits=(-1e4, 1e4), slider=(-5, 5))
 

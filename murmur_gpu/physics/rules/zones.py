@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.params import parameter
+from murmur_gpu.core.params import parameter
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import (
     Birds,
     Neighbours,
     Rule,
 )
 from murmur_gpu.physics.vectors import scaled, unit, unit_or
-from murmur_gpu.state import Array
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Zones(Rule):
     """
 
     section = "zones"
-    wgsl = "rules/zones"
+    wgsl = "physics/rules/zones"
 
     repulsion: float = parameter(
         1.0, "m", "outer radius of the zone of repulsion", limits=(0, 1e4), slider=(0, 3)

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.correlation import EXACT_PAIRS, MAX_PAIRS, Correlation
 from murmur_gpu.measure.motion import Histogram
 from murmur_gpu.measure.result import UNITS
 from murmur_gpu.measure.shape import nearest_distances
-from murmur_gpu.params import whole_number
 from murmur_gpu.physics.vectors import length
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.analysis.conditions import Condition, conditions_of
 from murmur_gpu.tracks.analysis.in_time import track_turn
 from murmur_gpu.tracks.analysis.pool import Pool

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from murmur_gpu.experiments.plots import COLOURS, GREY, legend, log_axes
+from murmur_gpu.plotting.plots import COLOURS, GREY, legend, log_axes
 
 if TYPE_CHECKING:
     from murmur_gpu.tracks.analysis.result import TrackAnalysis

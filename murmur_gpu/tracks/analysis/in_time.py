@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.mixing import LAGS, Mixing, pooled_mixing
 from murmur_gpu.measure.turn_front import TurnFront, turn_front
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.analysis.conditions import Condition
 from murmur_gpu.tracks.analysis.screening import Screened
 from murmur_gpu.tracks.differences import usual_step

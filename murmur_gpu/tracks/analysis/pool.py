@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from murmur_gpu.state import Array
+from murmur_gpu.core.state import Array
 
 _DECADES = (-9, 9)
 _BINS_A_DECADE = 1000

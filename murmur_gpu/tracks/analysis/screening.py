@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from murmur_gpu.core.state import Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.physics.space import Space
-from murmur_gpu.state import Indices
 from murmur_gpu.tracks.analysis.suspects import Slips, find_slips
 from murmur_gpu.tracks.sightings import SightedTracks, Sightings
 from murmur_gpu.tracks.tracks import Tracks

@@ -11,13 +11,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.measure import correlation, shape
 from murmur_gpu.measure.correlation import BINS
 from murmur_gpu.measure.motion import STILL
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import TINY, dot, length, unit
-from murmur_gpu.state import Array
 
 _FEW = 48  # animals; up to here, comparing every pair is the quickest way to the diameter
 _MIDDLES = np.arange(BINS, dtype=np.float64) + 0.5

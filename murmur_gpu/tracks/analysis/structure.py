@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.experiments.statistics import mean_and_error
+from murmur_gpu.core.state import Array
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.packing import LEAST_BIRDS, RANKS
 from murmur_gpu.measure.result import STRUCTURE
-from murmur_gpu.state import Array
+from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.tracks.analysis.conditions import Condition
 from murmur_gpu.tracks.tracks import Frame, Tracks
 

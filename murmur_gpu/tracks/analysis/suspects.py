@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length, unit
-from murmur_gpu.state import Array, Indices
 from murmur_gpu.tracks.differences import displacements, usual_step
 from murmur_gpu.tracks.sightings import Rows
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from types import ModuleType
 
+from murmur_gpu.core.optional import imported
 from murmur_gpu.errors import InputError
-from murmur_gpu.optional import imported
 
 _FRAMED = {".h5": "hdf5_file", ".hdf5": "hdf5_file", ".nc": "hdf5_file", ".gsd": "gsd_file"}
 _MODULES = _FRAMED | {".csv": "csv_file", ".parquet": "parquet_folder"}

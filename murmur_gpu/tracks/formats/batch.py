@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.physics.space import Space
-from murmur_gpu.state import Array
 from murmur_gpu.tracks.crossings import Crossings
 from murmur_gpu.tracks.provenance import Provenance
 

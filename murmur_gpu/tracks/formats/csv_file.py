@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from murmur_gpu.core.optional import imported
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import append_whole, replacing
-from murmur_gpu.optional import imported
 from murmur_gpu.tracks.formats import history_file
 from murmur_gpu.tracks.formats.batch import Batch
 from murmur_gpu.tracks.options import ReadOptions

@@ -11,10 +11,10 @@ import gsd.fl
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
-from murmur_gpu.state import Array
 from murmur_gpu.tracks.crossings import Crossings
 from murmur_gpu.tracks.formats.batch import Batch
 from murmur_gpu.tracks.formats.gsd_appender import Appender, Chunks

@@ -10,10 +10,10 @@ from typing import Any
 import h5py
 import numpy as np
 
+from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
-from murmur_gpu.state import MAX_PREDATORS
 from murmur_gpu.tracks.formats.batch import Batch
 from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.formats.staged_file import StagedFile

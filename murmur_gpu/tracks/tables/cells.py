@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.state import Array
 
 _MISSING = ["", "na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>", "-", "--", "?"]
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+"  # 1,234 may be a thousand or one

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.state import Array
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.samples import Samples
 from murmur_gpu.tracks.tables import cells

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from murmur_gpu.state import Array
+from murmur_gpu.core.state import Array
 from murmur_gpu.tracks.tables.cells import bad_cell, cell_text, is_number, numbers
 
 DAY = 86_400.0  # s

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.state import Array
 from murmur_gpu.tracks.clocks import check_rate
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.tables import cells

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.presets import PRESETS
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import COLOUR_MODES, QUALITIES
 from murmur_gpu.viewer import staging
 from murmur_gpu.viewer.panel.sliders import Sliders

@@ -9,9 +9,9 @@ import wgpu
 from imgui_bundle import ImVec2, imgui, implot
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from murmur_gpu.gpu.device import shared_device
-from murmur_gpu.gpu.failures import refusal_named
-from murmur_gpu.gpu.queue import queue_of
+from murmur_gpu.gpu.runtime.device import shared_device
+from murmur_gpu.gpu.runtime.failures import refusal_named
+from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.render.passes import RenderPass
 from murmur_gpu.viewer.controls import key_list
 from murmur_gpu.viewer.panel import theme

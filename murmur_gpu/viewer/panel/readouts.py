@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
+from murmur_gpu.core.state import Array
 from murmur_gpu.measure.correlation import Correlation
 from murmur_gpu.measure.motion import Histogram
 from murmur_gpu.measure.result import UNITS, Measurement
 from murmur_gpu.physics.random import random_polarisation
-from murmur_gpu.state import Array
 from murmur_gpu.viewer.panel.theme import AMBER, GREY, TEAL
 from murmur_gpu.viewer.panel.widgets import em, explain, legible, section
 

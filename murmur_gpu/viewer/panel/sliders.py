@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
-from murmur_gpu.model import Model
-from murmur_gpu.params import Parameter, Value
+from murmur_gpu.core.params import Parameter, Value
+from murmur_gpu.models.model import Model
 from murmur_gpu.viewer.panel.widgets import choice, explain, legible
 
 _ORDERS_FOR_LOG = 100  # a slider whose ends are this many times apart is logarithmic

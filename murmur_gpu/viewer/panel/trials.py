@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 from PIL import Image
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from murmur_gpu.gpu.device import shared_device
+from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render.textures import mipmapped
 from murmur_gpu.viewer import jobs
 from murmur_gpu.viewer.panel.widgets import buttons, choice, explain, section

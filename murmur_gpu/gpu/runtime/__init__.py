@@ -1,0 +1,1 @@
+"""Running WGSL through wgpu. Nothing here knows of birds."""

@@ -1,0 +1,1 @@
+"""The step's memory, generated WGSL and passes."""

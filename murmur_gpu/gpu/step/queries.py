@@ -1,0 +1,42 @@
+"""Questions about the flock as it is now. None of them changes it."""
+
+import numpy as np
+import wgpu
+
+from murmur_gpu.core.state import Indices
+from murmur_gpu.errors import DeviceError
+from murmur_gpu.gpu.runtime.kernel import submit
+from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.step.memory import FlockMemory
+
+
+def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
+    """A new buffer with each bird's number of neighbours, by replica and id."""
+    counts = memory.storage(4 * memory.sizes.total)
+    submit(memory.device, [memory.kernel("step/census", extra={"neighbour_counts": counts})])
+    return counts
+
+
+def queued(memory: FlockMemory) -> dict[str, int]:
+    """How many birds the last search handed on to each of the later passes."""
+    words = np.frombuffer(read_buffer(memory.device, memory.buffers["marks"], 12, 8), np.uint32)
+    return {"loners": int(words[1]), "stragglers": int(words[0])}
+
+
+def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:
+    device, birds = memory.device, memory.sizes.birds
+    data = read_buffer(device, neighbour_counts(memory), 4 * replica * birds, 4 * birds)
+    counts = np.frombuffer(data, np.uint32).astype(np.intp)
+    total = int(counts.sum())
+    most = device.limits["max-storage-buffer-binding-size"] // 4
+    if total > most:
+        raise DeviceError(f"the flock has {total:,} neighbour links, and this device can list {most:,}")
+    request = np.concatenate([[replica], np.cumsum(counts) - counts]).astype(np.uint32)
+    extra = {
+        "request": device.create_buffer_with_data(data=request, usage="STORAGE"),
+        "others": memory.storage(4 * max(total, 1)),
+    }
+    submit(device, [memory.batch_kernel("step/links", memory.sizes.groups, extra)])
+    memory.read_flocks()
+    others = np.frombuffer(read_buffer(device, extra["others"]), np.uint32)[:total]
+    return np.repeat(np.arange(birds), counts), others.astype(np.intp)

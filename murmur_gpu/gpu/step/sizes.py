@@ -1,0 +1,108 @@
+"""Every buffer and dispatch size, from the number of birds."""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from murmur_gpu.gpu.runtime.table import ROW_BYTES
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.scene import MAX_BIRDS
+
+GROUP = 64  # threads a workgroup
+SCAN_BLOCK = 1024  # cells that a workgroup scans
+SCAN_SECTION = 512  # blocks whose totals are gathered into one
+CELLS_A_REGION = 8  # entries of the two tables
+
+# Rounded up to a power of two, these keep a bird within 160 bytes up to k = 12.
+# A larger k makes cells wider, so it needs fewer.
+_LEAST_CELLS_A_BIRD = 1.5
+_LEAST_CELLS_WITH_LONG_LISTS = 0.7
+_LONG_LIST = 9
+_MARKS_HEADER = 8  # words, as in wgsl/search/grid/marks.wgsl
+# At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
+_LONERS_A_THREAD = 8
+_BIRDS_A_QUARRY_THREAD = 16
+_MOST_QUARRY_GROUPS = 1024  # a replica; one workgroup then picks among their answers
+_LEAST_CELLS = 256  # in fewer, the rows that one ball touches share entries
+# No limit gives a texture's most bytes. Mesa's software adapter takes 1 GiB, 8 times its largest binding.
+_TEXTURE_OVER_BINDING = 8
+
+
+def list_length(models: Sequence[Model]) -> int:
+    """Room in a bird's neighbour list: the largest k, or 0 under the metric rule, which keeps no lists."""
+    return max(model.neighbours.k for model in models) if models[0].neighbours.topological else 0
+
+
+@dataclass(frozen=True)
+class Sizes:
+    birds: int  # a replica
+    replicas: int
+    kept: int  # see `list_length`
+
+    @classmethod
+    def of(cls, models: Sequence[Model], birds: int) -> "Sizes":
+        return cls(birds, len(models), list_length(models))
+
+    @property
+    def total(self) -> int:
+        return self.birds * self.replicas
+
+    @property
+    def cells(self) -> int:
+        """Entries in a replica's cell table. It does not depend on the number of replicas."""
+        least = _LEAST_CELLS_A_BIRD if self.kept < _LONG_LIST else _LEAST_CELLS_WITH_LONG_LISTS
+        return max(_LEAST_CELLS, 1 << int(self.birds * least).bit_length())
+
+    @property
+    def groups(self) -> int:
+        """Workgroups a replica, at a thread a bird."""
+        return -(-self.birds // GROUP)
+
+    @property
+    def scan_blocks(self) -> int:
+        return -(-self.cells * self.replicas // SCAN_BLOCK)
+
+    @property
+    def loner_groups(self) -> int:
+        """Workgroups in all."""
+        return -(-self.total // (GROUP * _LONERS_A_THREAD))
+
+    @property
+    def quarry_groups(self) -> int:
+        """Workgroups a replica that look for the bird nearest a predator."""
+        return min(-(-self.groups // _BIRDS_A_QUARRY_THREAD), _MOST_QUARRY_GROUPS)
+
+    @property
+    def table_rows(self) -> dict[str, int]:
+        rows = dict.fromkeys(["places", "moved_places"], self.total)
+        rows |= dict.fromkeys(["motion", "moved_motion"], 2 * self.total)
+        rows["starts"] = self.scan_blocks * SCAN_BLOCK // 4
+        return rows | ({"lists": self.total * -(-self.kept // 4)} if self.kept else {})
+
+    @property
+    def buffer_bytes(self) -> dict[str, int]:
+        entries = self.scan_blocks * SCAN_BLOCK
+        words = {
+            "counts": entries,
+            "block_totals": self.scan_blocks,
+            "section_totals": -(-self.scan_blocks // SCAN_SECTION),
+            "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 4),
+            "roster": 1 if self.kept else self.total,
+        }
+        return {name: 4 * count for name, count in words.items()}
+
+    def fits(self, limits: Mapping[str, int]) -> bool:
+        binding = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
+        texture = min(limits["max-texture-dimension-2d"] ** 2 * ROW_BYTES, _TEXTURE_OVER_BINDING * binding)
+        return (
+            self.total <= MAX_BIRDS
+            and max(self.buffer_bytes.values()) <= binding
+            and max(self.table_rows.values()) * ROW_BYTES <= max(binding, texture)
+        )
+
+
+def largest_flock(limits: Mapping[str, int], replicas: int = 1, kept: int = 7) -> int:
+    """The most birds a replica that the device's limits allow. Its memory may end sooner."""
+    return bisect.bisect(
+        range(1, MAX_BIRDS + 1), False, key=lambda n: not Sizes(n, replicas, kept).fits(limits)
+    )

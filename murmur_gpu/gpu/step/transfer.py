@@ -1,0 +1,81 @@
+"""Moving a `State` to the device and back."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from murmur_gpu.core.state import Array, State, fresh_tallies, no_predators
+from murmur_gpu.gpu.runtime.kernel import submit
+from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.records import PREDATOR_STATE, packed_params, predator_room
+from murmur_gpu.models.model import Model
+from murmur_gpu.physics.probes import probe_ids
+
+_PREDATOR_FIELDS = PREDATOR_STATE.dtype.names or ()
+_RANGE_SAMPLE = 32_768  # birds
+_RANGE_PROBES = 15
+
+
+def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
+    """Put the birds in the sorted tables, in id order. They have yet to be sorted."""
+    flights, spins = motion = np.empty((2, state.replicas, state.birds, 4), np.float32)
+    rows = flights  # lent to the places first
+    rows[..., :3] = state.positions
+    if models[0].space.periodic:  # rounding to f32 can put a bird on the far face
+        boxes = np.array([model.space.box for model in models], np.float32)
+        rows[..., :3][rows[..., :3] >= boxes[:, None]] = 0
+    rows.view(np.uint32)[..., 3] = np.arange(state.birds)
+    memory.tables["places"].write(rows.reshape(-1, 4))
+    flights[..., :3], flights[..., 3] = state.headings, state.speeds
+    spins[..., :3] = state.spins
+    spins[..., 3] = [[_typical_range(*pair)] for pair in zip(models, state.positions, strict=True)]
+    memory.tables["motion"].write(motion.reshape(-1, 4))
+
+    flocks = np.zeros(state.replicas, memory.flock_dtype)
+    briefs = flocks["brief"]
+    briefs["params"] = packed_params(models, briefs.dtype["params"])
+    briefs["origin"], briefs["seed"], briefs["step"] = state.origins, state.seeds, state.step % 2**32
+    for field in _PREDATOR_FIELDS:
+        briefs["predators"][field] = state.predators[field][:, : predator_room(models)]
+    flocks["closest"] = state.tallies["closest"].astype(np.float32).view(np.uint32)
+    flocks["bubble_pushes"] = state.tallies["bubble_pushes"]
+    probes = np.array(probe_ids(state.birds))
+    flocks["probe_slots"][:, : len(probes)] = probes + state.birds * np.arange(state.replicas)[:, None]
+    memory.write_flocks(flocks)
+
+
+def download(memory: FlockMemory, step: int) -> State:
+    submit(memory.device, [memory.kernel("step/export")])
+    flocks = memory.read_flocks()
+    briefs = flocks["brief"]
+    shape = memory.sizes.replicas, memory.sizes.birds
+    places = memory.tables["moved_places"].read().view(np.float32).reshape(*shape, 4)
+    motion = memory.tables["moved_motion"].read().view(np.float32).reshape(*shape, 8)
+    predators, tallies = no_predators(len(flocks)), fresh_tallies(len(flocks))
+    for field in _PREDATOR_FIELDS:
+        predators[field][:, : predator_room(memory.models)] = briefs["predators"][field]
+    tallies["closest"] = flocks["closest"].view(np.float32)
+    tallies["bubble_pushes"] = flocks["bubble_pushes"]
+    return State(
+        step=step,
+        seeds=briefs["seed"].copy(),
+        origins=briefs["origin"].astype(np.float64),
+        positions=places[..., :3].astype(np.float64),
+        headings=motion[..., :3].astype(np.float64),
+        speeds=motion[..., 3].astype(np.float64),
+        spins=motion[..., 4:7].astype(np.float64),
+        predators=predators,
+        tallies=tallies,
+    )
+
+
+def _typical_range(model: Model, positions: Array) -> float:
+    """A first guess, in metres, at the distance of the k-th neighbour. Only speed depends on it."""
+    sight = model.neighbours
+    if not sight.topological or len(positions) <= sight.k:
+        return sight.reach
+    sample = positions[:: -(-len(positions) // _RANGE_SAMPLE)]
+    probes = sample[:: -(-len(sample) // _RANGE_PROBES)]
+    squares = sum((probes[:, None, axis] - sample[:, axis]) ** 2 for axis in range(3))
+    kth = np.sqrt(np.median(np.partition(squares, sight.k, axis=1)[:, sight.k]))
+    return float(min(kth * (len(sample) / len(positions)) ** (1 / model.space.dim), sight.reach))

@@ -1,0 +1,1 @@
+"""Models, which are pieces put together, and the scenes and presets that name them."""
