@@ -17,7 +17,7 @@ frame, ends, steps, qualities = App.frame, [], [], []
 def timed(app, elapsed):
     if shown := frame(app, elapsed):
         ends.append(time.time())
-        steps.append(app.lab.simulation.steps)
+        steps.append(app.controller.simulation.steps)
         qualities.append(app.view.look.quality)
         if ends[-1] > ends[0] + 12:
             print(json.dumps([ends, steps, qualities]))

@@ -1,7 +1,7 @@
-"""The host's share of the work on a card's path, which bounds how fast a quick card can go.
+"""The host's share of the work on a GPU's path, which bounds how fast a quick GPU can go.
 
 It is the processor time of the calling thread, with wgpu's and the driver's part, while the device has room
-in its queue. A step costs the host the same at any size, so small flocks stand in for a quick card.
+in its queue. A step costs the host the same at any size, so small flocks stand in for a quick GPU.
 """
 
 import os
@@ -16,7 +16,7 @@ from murmur_gpu.gpu.runtime.device import is_software, shared_device
 from murmur_gpu.gpu.runtime.queue import queue_of
 
 _BURST = 64  # steps
-# The window as a card that holds 60 fps has it: a step a frame, and a reading every sixth. Nobody touches it.
+# The window as a GPU that holds 60 fps has it: a step a frame, and a reading every sixth. Nobody touches it.
 _WINDOW = """
 import json, time
 from murmur_gpu.cli.main import main
@@ -37,7 +37,7 @@ frame, presents, submits, frames = App.frame, [], [], []
 summed(Window, "present", presents)
 summed(Queue, "_submit", submits)
 def timed(app, elapsed):
-    app.lab.simulation.wait()
+    app.controller.simulation.wait()
     submits.clear()
     start = time.thread_time()
     if shown := frame(app, 1 / 60):

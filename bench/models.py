@@ -38,7 +38,7 @@ def measure(quick):
             row["times_faster"] = row["baseline_ms"]["median"] / row["ms"]["median"]
             row["target"] = target("times_faster", row, at_least=2)
         elif name == "boids, 3D":
-            row["target"] = target("ms", row, at_most=1.0)  # for an H100-class card
+            row["target"] = target("ms", row, at_most=1.0)  # for an H100-class GPU
         yield row
     yield _field_row(birds)
 

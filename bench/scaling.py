@@ -10,7 +10,7 @@ from murmur_gpu.gpu.runtime.device import is_software, shared_device
 from murmur_gpu.gpu.step.sizes import largest_flock
 
 _MOST_FOR_BASELINE = 1_000_000
-_CARD_MILLISECONDS = {24_000: 0.10, 1_000_000: 1.0, 16_000_000: 16.0}
+_GPU_MILLISECONDS = {24_000: 0.10, 1_000_000: 1.0, 16_000_000: 16.0}
 
 
 def measure(quick):
@@ -24,8 +24,8 @@ def measure(quick):
         row = rows[birds] = _row(birds)
         if software and birds in (24_000, 240_000):
             row["target"] = target("times_faster", row, at_least=2.5)
-        elif not software and birds in _CARD_MILLISECONDS:
-            row["target"] = target("ms", row, at_most=_CARD_MILLISECONDS[birds])
+        elif not software and birds in _GPU_MILLISECONDS:
+            row["target"] = target("ms", row, at_most=_GPU_MILLISECONDS[birds])
         yield row
     growth = [
         {

@@ -7,7 +7,7 @@ from hypothesis import settings
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.gpu.runtime.queue import Queue
 
-# Tests, and the commands that they start, take a card's path unless they ask for the `storage` fixture.
+# Tests, and the commands that they start, take a GPU's path unless they ask for the `storage` fixture.
 os.environ.setdefault("MURMUR_STORAGE", "buffers")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

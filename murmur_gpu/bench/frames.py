@@ -14,8 +14,8 @@ from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import Look
 from murmur_gpu.render.textures import canvas
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.gauges import Gauges
-from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.staging import lively
 from murmur_gpu.viewer.view import View
 
@@ -43,23 +43,23 @@ def frame_row(shot: Shot, steps_before: int = 100, samples: int = 3, seconds: fl
     The flight, the warm-up and each sample are cut short at an equal share of `seconds`.
     """
     birds, (width, height), quality, camera, colour = shot
-    device, lab = shared_device(), Lab(replace(lively(PRESETS["starling"]), birds=birds))
-    view, gauges = View(lab, Look(quality=quality, colour=colour), camera=camera), Gauges(lab)
+    device, controller = shared_device(), Controller(replace(lively(PRESETS["starling"]), birds=birds))
+    view, gauges = View(controller, Look(quality=quality, colour=colour), camera=camera), Gauges(controller)
     picture = canvas(device, shot.size, "bgra8unorm-srgb")
     share = seconds / (samples + 2)
-    fly(lab.simulation, steps_before, share)
+    fly(controller.simulation, steps_before, share)
 
     def frames_a_second() -> float:
         start, chain, frames = time.perf_counter(), SwapChain(device), 0
         while not frames or (frames < _FRAMES_A_SAMPLE and time.perf_counter() < start + share):
             with queue_of(device).batch():
-                lab.simulation.step()
+                controller.simulation.step()
                 gauges.update(1 / 60)
                 view.aim(width / height, 1 / 60)
                 view.draw(picture)
             chain.present()
             frames += 1
-        lab.simulation.wait()
+        controller.simulation.wait()
         return frames / (time.perf_counter() - start)
 
     frames_a_second()  # compiles

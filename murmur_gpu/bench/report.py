@@ -15,7 +15,7 @@ def summary(results: Results) -> str:
         f"{results['os']}, {results['cores']} cores; murmur {results['version']}, {versions}",
     ]
     if results["software"]:
-        lines.append("This is a software adapter: the times are the CPU's, not a graphics card's.")
+        lines.append("This is a software adapter: the times are the CPU's, not a GPU's.")
     sections = results["sections"]
     faults = [row for row in sections["checks"] if not row.get("passed")]
     checks, failed = ({row["name"] for row in rows} for rows in (sections["checks"], faults))

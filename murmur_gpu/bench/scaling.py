@@ -15,7 +15,7 @@ _SIZES = (1000, 2400, 24_000, 100_000, 240_000, 1_000_000, 2_400_000)  # the las
 _FLIGHT_SECONDS = 2.0
 # A row takes its flight, its samples, and about so many steps more when steps are slow.
 _ROW_SECONDS, _ROW_STEPS = _FLIGHT_SECONDS + 1.5, 12
-_SLOWEST_STEP_SECONDS = 1.0  # timing the passes submits whole steps, and Windows resets a card after 2 s
+_SLOWEST_STEP_SECONDS = 1.0  # timing the passes submits whole steps, and Windows resets a GPU after 2 s
 
 
 def step_row(simulation: Simulation, steps_flown: int) -> Row:

@@ -18,7 +18,7 @@ _FRAMES_IN_FLIGHT = 2
 def pass_milliseconds(simulation: Simulation, steps: int = 15) -> dict[str, float]:
     """The median time of each pass by the device's own clock, or nothing if it has none.
 
-    Each pass is timed in a compute pass of its own, so on a card these add up to more than a step.
+    Each pass is timed in a compute pass of its own, so on a GPU these add up to more than a step.
     """
     engine = simulation.gpu
     device, kernels = engine.device, engine.step_passes

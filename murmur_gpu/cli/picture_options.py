@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from murmur_gpu.models.scene import Scene
     from murmur_gpu.render import Bird, Look
     from murmur_gpu.tracks import Tracks
-    from murmur_gpu.viewer.lab import Lab
+    from murmur_gpu.viewer.controller import Controller
     from murmur_gpu.viewer.replay import Replay
     from murmur_gpu.viewer.view import View
 
@@ -78,12 +78,12 @@ class Choices:
         look = Look(colour=colour, quality=quality or "high", bird_scale=scale)
         return cls(look, camera, None if bird is None else load_bird(bird), bird_scale)
 
-    def view_of(self, shown: "Scene | Lab") -> "View":
-        from murmur_gpu.viewer.lab import Lab
+    def view_of(self, shown: "Scene | Controller") -> "View":
+        from murmur_gpu.viewer.controller import Controller
         from murmur_gpu.viewer.view import View
 
         return View(
-            shown if isinstance(shown, Lab) else Lab(shown),
+            shown if isinstance(shown, Controller) else Controller(shown),
             self.look,
             self.bird,
             self.camera,

@@ -44,7 +44,7 @@ def view(
     else:
         described = picture_options.shown_scene(scene, birds, seed, settings)
 
-    from murmur_gpu.render.model import preload_assets
+    from murmur_gpu.render.asset import preload_assets
     from murmur_gpu.simulation import Simulation
     from murmur_gpu.viewer.window import has_display
 

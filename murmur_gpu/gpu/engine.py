@@ -14,7 +14,7 @@ from murmur_gpu.gpu.runtime.device import describe, keeps_textures, on_any_backe
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.step import queries
-from murmur_gpu.gpu.step.glue import has_view_cone
+from murmur_gpu.gpu.step.codegen import has_view_cone
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.pacing import Pacer
 from murmur_gpu.gpu.step.precision import check_resolved
@@ -44,7 +44,7 @@ class GpuEngine:
         _check_fits(device, Sizes.of(models, state.birds))
         memory = FlockMemory(device, models, state.birds, keeps_textures(device))
         sort = memory.sorting_passes()
-        step = [memory.kernel("step/lead", groups=1), memory.kernel("step/steer"), *sort]
+        step = [memory.kernel("step/begin_step", groups=1), memory.kernel("step/steer"), *sort]
         hunts_nearest = models[0].predator.hunts_nearest
         quarry = [memory.kernel("step/quarry", memory.sizes.quarry_groups)] if hunts_nearest else []
         resort = memory.resorting_passes(sort)

@@ -18,27 +18,27 @@ from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.predators.falcon import Falcon, Peregrine
 from murmur_gpu.physics.predators.hawk import Hawk
 from murmur_gpu.physics.rules.alignment import Alignment
+from murmur_gpu.physics.rules.anisotropic_separation import AnisotropicSeparation
 from murmur_gpu.physics.rules.border_cohesion import BorderCohesion
 from murmur_gpu.physics.rules.centroid_cohesion import CentroidCohesion
+from murmur_gpu.physics.rules.coloured_noise import ColouredNoise
 from murmur_gpu.physics.rules.copied_roll import CopiedRoll
 from murmur_gpu.physics.rules.course_alignment import CourseAlignment
 from murmur_gpu.physics.rules.direction_noise import DirectionNoise
 from murmur_gpu.physics.rules.edge_cohesion import EdgeCohesion
-from murmur_gpu.physics.rules.elbow_room import ElbowRoom
 from murmur_gpu.physics.rules.force_limit import ForceLimit
 from murmur_gpu.physics.rules.gaussian_angle_noise import GaussianAngleNoise
 from murmur_gpu.physics.rules.heading_average import HeadingAverage
 from murmur_gpu.physics.rules.kicks import Kicks
-from murmur_gpu.physics.rules.leash import Leash, PullingLeash
 from murmur_gpu.physics.rules.level import Level, PullingLevel
 from murmur_gpu.physics.rules.linear_separation import LinearSeparation
 from murmur_gpu.physics.rules.pillars import Pillars
 from murmur_gpu.physics.rules.repulsion import Repulsion
+from murmur_gpu.physics.rules.roost_attraction import PullingRoostAttraction, RoostAttraction
 from murmur_gpu.physics.rules.summed_zones import SummedZones
 from murmur_gpu.physics.rules.uniform_angle_noise import UniformAngleNoise
 from murmur_gpu.physics.rules.velocity_alignment import VelocityAlignment
 from murmur_gpu.physics.rules.walls import Walls
-from murmur_gpu.physics.rules.weave import Weave
 from murmur_gpu.physics.rules.wind import Wind
 from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.space import Space
@@ -46,10 +46,10 @@ from murmur_gpu.physics.start import Start
 
 RULES: dict[str, type[Rule]] = {
     "alignment": Alignment,
-    "anisotropic_separation": ElbowRoom,
+    "anisotropic_separation": AnisotropicSeparation,
     "border_cohesion": BorderCohesion,
     "centroid_cohesion": CentroidCohesion,
-    "coloured_noise": Weave,
+    "coloured_noise": ColouredNoise,
     "copied_roll": CopiedRoll,
     "course_alignment": CourseAlignment,
     "direction_noise": DirectionNoise,
@@ -58,11 +58,11 @@ RULES: dict[str, type[Rule]] = {
     "gaussian_angle_noise": GaussianAngleNoise,
     "heading_average": HeadingAverage,
     "kicks": Kicks,
-    "leash": Leash,
+    "leash": RoostAttraction,
     "level": Level,
     "linear_separation": LinearSeparation,
     "pillars": Pillars,
-    "pulling_leash": PullingLeash,
+    "pulling_leash": PullingRoostAttraction,
     "pulling_level": PullingLevel,
     "repulsion": Repulsion,
     "summed_zones": SummedZones,

@@ -13,27 +13,27 @@ from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.predators.falcon import Falcon, Peregrine
 from murmur_gpu.physics.predators.hawk import Hawk
 from murmur_gpu.physics.rules.alignment import Alignment
+from murmur_gpu.physics.rules.anisotropic_separation import AnisotropicSeparation
 from murmur_gpu.physics.rules.border_cohesion import BorderCohesion
 from murmur_gpu.physics.rules.centroid_cohesion import CentroidCohesion
+from murmur_gpu.physics.rules.coloured_noise import ColouredNoise
 from murmur_gpu.physics.rules.copied_roll import CopiedRoll
 from murmur_gpu.physics.rules.course_alignment import CourseAlignment
 from murmur_gpu.physics.rules.direction_noise import DirectionNoise
 from murmur_gpu.physics.rules.edge_cohesion import EdgeCohesion
-from murmur_gpu.physics.rules.elbow_room import ElbowRoom
 from murmur_gpu.physics.rules.force_limit import ForceLimit
 from murmur_gpu.physics.rules.gaussian_angle_noise import GaussianAngleNoise
 from murmur_gpu.physics.rules.heading_average import HeadingAverage
 from murmur_gpu.physics.rules.kicks import Kicks
-from murmur_gpu.physics.rules.leash import Leash, PullingLeash
 from murmur_gpu.physics.rules.level import Level, PullingLevel
 from murmur_gpu.physics.rules.linear_separation import LinearSeparation
 from murmur_gpu.physics.rules.pillars import Pillars
 from murmur_gpu.physics.rules.repulsion import Repulsion
+from murmur_gpu.physics.rules.roost_attraction import PullingRoostAttraction, RoostAttraction
 from murmur_gpu.physics.rules.summed_zones import SummedZones
 from murmur_gpu.physics.rules.uniform_angle_noise import UniformAngleNoise
 from murmur_gpu.physics.rules.velocity_alignment import VelocityAlignment
 from murmur_gpu.physics.rules.walls import Walls
-from murmur_gpu.physics.rules.weave import Weave
 from murmur_gpu.physics.rules.wind import Wind
 from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.space import Space
@@ -45,7 +45,7 @@ _STARLING = Model(
         EdgeCohesion(),
         Repulsion(),
         DirectionNoise(),
-        Leash(),
+        RoostAttraction(),
         Level(),
         Walls(weight=2, margin=20),
     ),
@@ -58,10 +58,10 @@ _STARLING_FIELD = Model(
     rules=(
         CourseAlignment(),
         BorderCohesion(),
-        ElbowRoom(),
-        Weave(),
+        AnisotropicSeparation(),
+        ColouredNoise(),
         CopiedRoll(),
-        PullingLeash(),
+        PullingRoostAttraction(),
         PullingLevel(),
         Walls(weight=20, margin=20),
     ),

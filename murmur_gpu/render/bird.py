@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.render.model import Model, load_asset, load_model
+from murmur_gpu.render.asset import Asset, load_asset, load_model
 from murmur_gpu.render.silhouette import silhouette
 
 FINE_TRIANGLES = 4000
@@ -19,8 +19,8 @@ SHOULDER = 0.06  # wingspans from the spine; wgsl/render/wingbeat.wgsl hinges th
 class Bird:
     """Meshes one unit wide."""
 
-    fine: Model
-    coarse: Model
+    fine: Asset
+    coarse: Asset
 
     @functools.cached_property
     def areas(self) -> tuple[float, float, float, float]:
@@ -60,7 +60,7 @@ def load_bird(path: str | Path) -> Bird:
     return Bird(fine, coarse)
 
 
-def unit_span(model: Model) -> Model:
+def unit_span(model: Asset) -> Asset:
     """`model` centred, and scaled so that its wingspan (or its length, if that is more) is 1."""
     low, high = model.positions.min(axis=0), model.positions.max(axis=0)
     vertices = model.vertices.copy()

@@ -5,9 +5,9 @@ import wgpu
 
 from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.gpu.runtime.kernel import Resource, Resources
+from murmur_gpu.render.asset import load_asset
 from murmur_gpu.render.bird import Bird, unit_span
 from murmur_gpu.render.mesh import VERTEX_WIDTHS, Mesh
-from murmur_gpu.render.model import load_asset
 from murmur_gpu.render.painter import Painter, Style, Surface
 
 CAPACITIES = (4096, 131072, MAX_PREDATORS)  # fine, coarse, predators, as in sort_birds.wgsl

@@ -18,7 +18,7 @@ FRAME_BYTES = 16 * (_FIRST_PREDATOR + MAX_PREDATORS)
 
 
 @dataclass(frozen=True)
-class Frame:
+class FrameUniforms:
     """One picture's values."""
 
     camera: Camera

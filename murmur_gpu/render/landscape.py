@@ -42,18 +42,23 @@ def noise_image() -> Image.Image:
     return Image.fromarray((127.5 + 36 * fields).clip(0, 255).astype(np.uint8))
 
 
-def plant_cards() -> Rows:
-    """A row for each card, far ones first: x, y, width (negative to flip it), height, layer, shade."""
+def plant_billboards() -> Rows:
+    """A row for each billboard, far ones first: x, y, width (negative to flip it), height, layer, shade."""
     rng = np.random.default_rng(5)
-    cards = [_trees(rng, 1500, 110, 2.6), _trees(rng, 900, 70, 1.35), _reed_beds(rng), _observers_reeds()]
-    return np.concatenate(cards).astype(np.float32)
+    billboards = [
+        _trees(rng, 1500, 110, 2.6),
+        _trees(rng, 900, 70, 1.35),
+        _reed_beds(rng),
+        _observers_reeds(),
+    ]
+    return np.concatenate(billboards).astype(np.float32)
 
 
 def _trees(rng: np.random.Generator, distance: float, count: int, scale: float) -> NDArray[np.float64]:
     bearing = (np.arange(count) + rng.uniform(-0.7, 0.7, count)) * 2 * np.pi / count
     places = distance * np.column_stack([np.cos(bearing), np.sin(bearing)])
     sizes = scale * rng.uniform(0.6, 1.25, (count, 1)) * (75, 17)
-    return _cards(rng, places, sizes, layer=1)
+    return _billboards(rng, places, sizes, layer=1)
 
 
 def _reed_beds(rng: np.random.Generator, count: int = 1100) -> NDArray[np.float64]:
@@ -64,16 +69,18 @@ def _reed_beds(rng: np.random.Generator, count: int = 1100) -> NDArray[np.float6
     distance = np.hypot(*(places - GROUND_OBSERVER[:2]).T)
     order = np.argsort(-distance)
     widths = 11 + distance[order] / 25
-    return _cards(rng, places[order], np.column_stack([widths, rng.uniform(2.6, 3.8, len(places))]), layer=0)
+    return _billboards(
+        rng, places[order], np.column_stack([widths, rng.uniform(2.6, 3.8, len(places))]), layer=0
+    )
 
 
 def _observers_reeds() -> NDArray[np.float64]:
     places = np.array([(-44, 74), (52, 80), (-36, 66), (43, 70), (-21, 30), (25, 34), (-8.2, 12), (10.5, 14)])
     sizes = np.tile((9.5, 3.0), (len(places), 1))
-    return _cards(np.random.default_rng(1), places + GROUND_OBSERVER[:2], sizes, layer=0)
+    return _billboards(np.random.default_rng(1), places + GROUND_OBSERVER[:2], sizes, layer=0)
 
 
-def _cards(
+def _billboards(
     rng: np.random.Generator, places: NDArray[np.float64], sizes: NDArray[np.float64], layer: int
 ) -> NDArray[np.float64]:
     count = len(places)

@@ -2,7 +2,7 @@
 
 import wgpu
 
-from murmur_gpu.render.model import VERTEX, Model
+from murmur_gpu.render.asset import VERTEX, Asset
 from murmur_gpu.render.textures import mipmapped
 
 MAX_TEXTURE_SIZE = 1024
@@ -10,7 +10,7 @@ VERTEX_WIDTHS = tuple(VERTEX[name].shape[0] for name in VERTEX.names or ())
 
 
 class Mesh:
-    def __init__(self, device: wgpu.GPUDevice, model: Model) -> None:
+    def __init__(self, device: wgpu.GPUDevice, model: Asset) -> None:
         self.index_count = model.faces.size
         self._vertices = device.create_buffer_with_data(
             data=model.vertices.tobytes(), usage=wgpu.BufferUsage.VERTEX

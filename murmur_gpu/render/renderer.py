@@ -14,7 +14,7 @@ from murmur_gpu.render.bird_meshes import BirdMeshes
 from murmur_gpu.render.camera import Camera
 from murmur_gpu.render.coast import Coast
 from murmur_gpu.render.flock import FlockBuffers
-from murmur_gpu.render.frame import FRAME_BYTES, Frame
+from murmur_gpu.render.frame import FRAME_BYTES, FrameUniforms
 from murmur_gpu.render.look import QUALITIES, Look
 from murmur_gpu.render.scenery import Plants, Rocks
 from murmur_gpu.render.sky import Sky
@@ -71,7 +71,9 @@ class Renderer:
         stage = self._stage_for(setup, look)
         meshes = self._meshes[look.predator]
         self._sceneries[look.scene].update(look)
-        frame = Frame(camera, look, self._bird, flock.birds, time, lead, setup.size, setup.mirror_size)
+        frame = FrameUniforms(
+            camera, look, self._bird, flock.birds, time, lead, setup.size, setup.mirror_size
+        )
         for buffer, block in zip(self._frames, frame.pack(), strict=True):
             self._device.queue.write_buffer(buffer, 0, block)
 

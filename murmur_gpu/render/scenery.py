@@ -4,42 +4,42 @@ import wgpu
 
 from murmur_gpu.gpu.runtime.kernel import Resources
 from murmur_gpu.render import landscape
+from murmur_gpu.render.asset import load_asset
 from murmur_gpu.render.coast import Coast
 from murmur_gpu.render.look import MAX_PILLARS, Look
 from murmur_gpu.render.mesh import VERTEX_WIDTHS, Mesh
-from murmur_gpu.render.model import load_asset
 from murmur_gpu.render.painter import Painter, Style, Surface
 from murmur_gpu.render.silhouette import silhouette
 from murmur_gpu.render.textures import mipmapped
 
-CARD_SIZE = (2048, 512)
+BILLBOARD_SIZE = (2048, 512)
 ROW_BYTES = 24
-CARDS = Style("card", blended=True, tests_depth=True, instance=(4, 2))
+BILLBOARDS = Style("billboard", blended=True, tests_depth=True, instance=(4, 2))
 ROCKS = Style("rock", tests_depth=True, instance=(4, 2), vertex=VERTEX_WIDTHS)
 
 
 class Plants:
-    """Reeds and trees as upright cards that show their models' outlines: thin stems filter well that way."""
+    """Reeds and trees as billboards that show their models' outlines: thin stems filter well that way."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
-        doubled = (2 * CARD_SIZE[0], 2 * CARD_SIZE[1])
+        doubled = (2 * BILLBOARD_SIZE[0], 2 * BILLBOARD_SIZE[1])
         outlines = [silhouette(load_asset(name), 0, doubled).reduce(2) for name in ("reeds", "trees")]
         self._outlines = mipmapped(device, outlines, "r8unorm")
-        self._cards = device.create_buffer_with_data(
-            data=landscape.plant_cards(), usage=wgpu.BufferUsage.VERTEX
+        self._billboards = device.create_buffer_with_data(
+            data=landscape.plant_billboards(), usage=wgpu.BufferUsage.VERTEX
         )
 
     def painters(self, surface: Surface, resources: Resources) -> list[Painter]:
-        return [Painter(self._device, CARDS, surface, {**resources, "outlines": self._outlines})]
+        return [Painter(self._device, BILLBOARDS, surface, {**resources, "outlines": self._outlines})]
 
     def update(self, look: Look) -> None:
         """Plants stand where they are, whatever the look."""
 
     def record(self, render: wgpu.GPURenderPassEncoder, painters: list[Painter]) -> None:
         painters[0].bind(render)
-        render.set_vertex_buffer(0, self._cards)
-        render.draw(6, self._cards.size // ROW_BYTES)
+        render.set_vertex_buffer(0, self._billboards)
+        render.draw(6, self._billboards.size // ROW_BYTES)
 
 
 class Rocks:

@@ -3,10 +3,10 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from murmur_gpu.render.model import Model
+from murmur_gpu.render.asset import Asset
 
 
-def silhouette(model: Model, axis: int, size: tuple[int, int]) -> Image.Image:
+def silhouette(model: Asset, axis: int, size: tuple[int, int]) -> Image.Image:
     """White on black, with the model's bounds stretched to `size` and the later axis upward."""
     flat = np.delete(model.positions, axis, axis=1)
     pixels = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9) * np.subtract(size, 1)

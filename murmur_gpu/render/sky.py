@@ -4,7 +4,7 @@ import math
 
 import wgpu
 
-from murmur_gpu.gpu.runtime.device import takes_card_path
+from murmur_gpu.gpu.runtime.device import takes_gpu_path
 from murmur_gpu.gpu.runtime.kernel import Resource
 from murmur_gpu.render import landscape
 from murmur_gpu.render.look import QUALITIES, Look, Quality
@@ -28,7 +28,7 @@ class Sky:
         self._panoramas: dict[tuple[int, int], wgpu.GPUTextureView] = {}
         self._baked: dict[wgpu.GPUTextureView, tuple[str, int]] = {}  # the scene and the tick
         linear = {"mag_filter": "linear", "min_filter": "linear"}
-        blend_levels = "linear" if takes_card_path(device) else "nearest"
+        blend_levels = "linear" if takes_gpu_path(device) else "nearest"
         self.resources: dict[str, Resource] = {
             "noise": mipmapped(device, [landscape.noise_image()], "rgba8unorm"),
             "clamped": device.create_sampler(**linear, mipmap_filter=blend_levels),

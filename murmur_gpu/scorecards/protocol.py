@@ -30,7 +30,7 @@ TURN_INTERVAL = 1 / 120  # s, at most
 _LONGEST = 1e5  # s
 
 
-class Batch(NamedTuple):
+class FlockBatch(NamedTuple):
     birds: int
     replicas: int
     turned: bool = False  # whether these flocks go on to be led through a turn
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Protocol:
-    batches: tuple[Batch, ...]
+    batches: tuple[FlockBatch, ...]
     relax: float = 40.0  # s
     watch: float = 10.0  # s, filmed at 10 Hz
     snapshots: int = 25  # of each flock, spread through the film
@@ -69,16 +69,16 @@ class Protocol:
 
 FULL = Protocol(
     (
-        Batch(128, 16),
-        Batch(256, 12),
-        Batch(512, 8, turned=True),
-        Batch(1024, 6, turned=True),
-        Batch(2048, 6, turned=True),
-        Batch(4096, 6),
+        FlockBatch(128, 16),
+        FlockBatch(256, 12),
+        FlockBatch(512, 8, turned=True),
+        FlockBatch(1024, 6, turned=True),
+        FlockBatch(2048, 6, turned=True),
+        FlockBatch(4096, 6),
     )
 )
 QUICK = Protocol(
-    (Batch(128, 5), Batch(256, 4), Batch(512, 3, turned=True), Batch(1024, 3)),
+    (FlockBatch(128, 5), FlockBatch(256, 4), FlockBatch(512, 3, turned=True), FlockBatch(1024, 3)),
     watch=5.0,
     snapshots=16,
     pairs=1 << 15,

@@ -11,7 +11,7 @@ import numpy as np
 from murmur_gpu.core.state import Array
 from murmur_gpu.engines.readings import Series
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
-from murmur_gpu.gpu.step.glue import has_view_cone
+from murmur_gpu.gpu.step.codegen import has_view_cone
 from murmur_gpu.gpu.step.sizes import list_length
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.simulation import Simulation
@@ -26,7 +26,7 @@ Outcomes = dict[int, dict[str, Any]]  # by run: its measurements and the adapter
 
 
 @dataclass(frozen=True)
-class Batch:
+class RunBatch:
     """All that a worker needs. The WGSL of users' rules is in the scene's model."""
 
     scene: Scene
@@ -57,7 +57,7 @@ class RunQueue:
             of_point = list(repeats)
             self._groups.setdefault(_kind(self._plan.point(of_point[0])), []).extend(of_point)
 
-    def take(self, birds: int, most_runs: int | None) -> Batch:
+    def take(self, birds: int, most_runs: int | None) -> RunBatch:
         """Up to `most_runs`, if that is given, and otherwise up to `birds` in all. A group is cut evenly."""
         kind, group = next(iter(self._groups.items()))
         room = most_runs or min(max(birds // self._plan.point(group[0]).birds, 1), _MOST_RUNS)
@@ -69,7 +69,7 @@ class RunQueue:
         return batch
 
 
-def packed(plan: Plan, runs: Iterable[int], birds: int, most_runs: int | None) -> list[Batch]:
+def packed(plan: Plan, runs: Iterable[int], birds: int, most_runs: int | None) -> list[RunBatch]:
     queue, batches = RunQueue(plan, runs), []
     while queue:
         batches.append(queue.take(birds, most_runs))
@@ -83,9 +83,9 @@ def _kind(point: Point) -> Hashable:
     return point.birds, shared, list_length([model]), has_view_cone([model])
 
 
-def _batch(plan: Plan, runs: list[int]) -> Batch:
+def _batch(plan: Plan, runs: list[int]) -> RunBatch:
     first = plan.point(runs[0])
-    return Batch(
+    return RunBatch(
         replace(plan.scene, model=first.model, birds=first.birds),
         plan.protocol,
         runs,
@@ -94,7 +94,7 @@ def _batch(plan: Plan, runs: list[int]) -> Batch:
     )
 
 
-def fly(batch: Batch) -> Outcomes:
+def fly(batch: RunBatch) -> Outcomes:
     protocol = batch.protocol
     simulation = Simulation(batch.scene, engine=protocol.engine, replicas=batch.params, seed=batch.seeds)
     first_sample = min(protocol.every, protocol.steps)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from murmur_gpu.core.resources import PACKAGE, WGSL
 from murmur_gpu.errors import InputError
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.sweeps.batches import Batch, Outcomes, birds_a_batch, fly
+from murmur_gpu.sweeps.batches import Outcomes, RunBatch, birds_a_batch, fly
 from murmur_gpu.version import __version__
 
 _device_lock = threading.Lock()  # a worker has one device, however many threads it was given
@@ -41,6 +41,6 @@ def probe(engine: str, wanted_build: str) -> Ability:
         return Ability(trial.adapter, birds_a_batch(engine))
 
 
-def fly_alone(batch: Batch) -> Outcomes:
+def fly_alone(batch: RunBatch) -> Outcomes:
     with _device_lock:
         return fly(batch)

@@ -21,7 +21,7 @@ from murmur_gpu.io.history import RESUME, SET, START, Change
 from murmur_gpu.io.tables import plain
 from murmur_gpu.tracks import formats
 from murmur_gpu.tracks.crossings import Crossings
-from murmur_gpu.tracks.formats.batch import Batch, HeldFrame, Writer
+from murmur_gpu.tracks.formats.batch import FrameBatch, HeldFrame, Writer
 from murmur_gpu.tracks.provenance import SAME_TIME, provenance_of
 from murmur_gpu.tracks.resuming import last_frame_step, why_not_resumable
 
@@ -146,7 +146,7 @@ class Recorder:
         with interrupts_held(), self._naming_the_file(), self._locks.lent():
             held, self._held = self._held, []
             try:
-                self._writer.append(Batch.of(held))
+                self._writer.append(FrameBatch.of(held))
             except Exception:
                 with contextlib.suppress(OSError, RuntimeError):
                     self.close()

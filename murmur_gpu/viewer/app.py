@@ -13,11 +13,11 @@ from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.io.scene_file import write_scene
 from murmur_gpu.render import COLOUR_MODES
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.controls import KEYS, SYNONYMS, Mouse, key_list
 from murmur_gpu.viewer.film import write_picture
 from murmur_gpu.viewer.gauges import Gauges
 from murmur_gpu.viewer.governor import Governor
-from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.pace import Pace
 from murmur_gpu.viewer.paths import unused_path
 from murmur_gpu.viewer.step_timer import StepTimer
@@ -38,12 +38,12 @@ class App:
         device = shared_device()
         self._queue = queue_of(device)
         self.view: View = view
-        self.lab: Lab = view.lab
+        self.controller: Controller = view.controller
         self.window: Window = Window(device, size)
         self.fixed_quality = quality
         self.pace = Pace()
         self.step_timer = StepTimer(device)
-        self.gauges = Gauges(self.lab)
+        self.gauges = Gauges(self.controller)
         self.notice = ("", 0.0)  # the last thing said to the user, and when
         self.shows_panel, self.shows_keys = with_panel, False
         self.panel: Panel | None = None
@@ -75,7 +75,7 @@ class App:
 
     def frame(self, elapsed: float) -> bool:
         """One turn of the loop. While the window cannot be seen the flock waits, and this returns False."""
-        window, lab, view = self.window, self.lab, self.view
+        window, controller, view = self.window, self.controller, self.view
         for event in window.events(_IDLE_SECONDS if self._was_hidden else 0):
             with self.refusals_told():
                 self._handle(event)
@@ -96,9 +96,9 @@ class App:
             if self.panel:
                 self.panel.draw(target)
         window.present()
-        name = "replay" if lab.replaying else lab.scene.preset
-        paused = ", paused" if lab.paused else ""
-        window.set_title(f"murmur: {name}, {lab.scene.birds:,} birds{paused}")
+        name = "replay" if controller.replaying else controller.scene.preset
+        paused = ", paused" if controller.paused else ""
+        window.set_title(f"murmur: {name}, {controller.scene.birds:,} birds{paused}")
         return True
 
     def tell(self, message: str) -> None:
@@ -115,7 +115,7 @@ class App:
             self.tell(str(error))
         except (DeviceError, MemoryError) as error:  # a flock too large, or too dense to step exactly
             self._queue.check_not_lost()
-            self.lab.paused = True
+            self.controller.paused = True
             self.tell(f"Paused: {str(error) or 'out of memory'}")
 
     def toggle_panel(self) -> None:
@@ -140,17 +140,17 @@ class App:
 
     def save_scene(self) -> None:
         path = unused_path("murmur", ".toml")
-        write_scene(path, self.lab.scene)
+        write_scene(path, self.controller.scene)
         self.tell(f"Saved {path}")
 
     def _advance(self, elapsed: float) -> None:
-        lab, before = self.lab, self.lab.shown_time
-        with self.step_timer.timing(lab):
-            lab.advance(elapsed)
-        if self.panel and self.shows_panel and not lab.replaying:
+        controller, before = self.controller, self.controller.shown_time
+        with self.step_timer.timing(controller):
+            controller.advance(elapsed)
+        if self.panel and self.shows_panel and not controller.replaying:
             with self.refusals_told():
                 self.gauges.update(elapsed)
-        self.pace.observe(elapsed, max(lab.shown_time - before, 0.0) / lab.rate)
+        self.pace.observe(elapsed, max(controller.shown_time - before, 0.0) / controller.rate)
         self._governor.observe(elapsed)
 
     def _handle(self, event: Event) -> None:

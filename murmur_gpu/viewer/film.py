@@ -40,12 +40,12 @@ def shots(view: View, aspect: float, start: float, frames: int, fps: int) -> Ite
 
     The clock stops at fixed times, so the same command always gives the same pictures.
     """
-    lab = view.lab
+    controller = view.controller
     shown = -math.inf
     stops = [(start - i / _AIMS_A_SECOND, False) for i in range(lead_in_stops(start), 0, -1)]
     for seconds, due in [*stops, *((start + frame / fps, True) for frame in range(frames))]:
-        if not lab.replaying or seconds >= start - _SETTLING_SECONDS:
-            lab.go_to(seconds * lab.rate)
+        if not controller.replaying or seconds >= start - _SETTLING_SECONDS:
+            controller.go_to(seconds * controller.rate)
         if seconds >= start - _SETTLING_SECONDS:
             view.aim(aspect, seconds - shown, wait=True)
             shown = seconds

@@ -11,7 +11,7 @@ from murmur_gpu.engines.readings import LiveReader
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.simulation import Simulation
-from murmur_gpu.viewer.lab import Lab
+from murmur_gpu.viewer.controller import Controller
 
 TRACED = ("time", "polarisation", "milling", "nearest_distance")
 _KEPT_READINGS = 300
@@ -22,9 +22,9 @@ _READINGS_A_CLUSTER_COUNT = 5
 
 
 class Gauges:
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
-        self._begin(lab.simulation)
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._begin(controller.simulation)
 
     def _begin(self, simulation: Simulation) -> None:
         self.latest: Measurement | None = None
@@ -41,9 +41,9 @@ class Gauges:
 
     def update(self, elapsed: float) -> None:
         """Once a frame. It never waits for the device."""
-        lab = self._lab
-        if lab.simulation is not self._simulation:
-            self._begin(lab.simulation)
+        controller = self._controller
+        if controller.simulation is not self._simulation:
+            self._begin(controller.simulation)
         if reading := self._reader.poll():
             self.latest = reading
             self._rows.append([getattr(reading, name) for name in TRACED])
@@ -51,10 +51,10 @@ class Gauges:
             with contextlib.suppress(InputError):  # most readings leave them out
                 self.clusters = float(reading.clusters)
         self._frames, self._seconds = self._frames + 1, self._seconds + elapsed
-        rest = _LEAST_SECONDS * max(lab.scene.birds / _BIRDS_AT_FULL_RATE, 1)
-        state = lab.flock_state, lab.paused
+        rest = _LEAST_SECONDS * max(controller.scene.birds / _BIRDS_AT_FULL_RATE, 1)
+        state = controller.flock_state, controller.paused
         if self._frames >= _LEAST_FRAMES and self._seconds >= rest and state != self._last_read:
-            with_clusters = lab.paused or self._readings % _READINGS_A_CLUSTER_COUNT == 0
+            with_clusters = controller.paused or self._readings % _READINGS_A_CLUSTER_COUNT == 0
             if self._reader.request(clusters=with_clusters):
                 self._frames, self._seconds, self._last_read = 0, 0.0, state
                 self._readings += 1

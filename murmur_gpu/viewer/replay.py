@@ -1,4 +1,4 @@
-"""A lab that shows tracks in place of a simulation, until it is told to simulate from where it is."""
+"""A controller that shows tracks in place of a simulation, until it is told to simulate from where it is."""
 
 import functools
 import math
@@ -23,7 +23,7 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import TINY, length, unit_or
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.viewer.clock import natural_rate
-from murmur_gpu.viewer.lab import Lab
+from murmur_gpu.viewer.controller import Controller
 
 if TYPE_CHECKING:
     from murmur_gpu.tracks import Frame, Tracks
@@ -37,7 +37,7 @@ _BIRDLIKE_SPACING = (0.3, 50.0)  # m
 _SAMPLED_FRAMES = 9
 
 
-class Replay(Lab):
+class Replay(Controller):
     """The flock on the device has room for the fullest frame. Spare places hide inside other animals."""
 
     def __init__(self, tracks: "Tracks", scene: Scene) -> None:

@@ -9,7 +9,7 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.render import GROUND_OBSERVER, Camera
 from murmur_gpu.render.camera import Point
-from murmur_gpu.viewer.spotter import Flier
+from murmur_gpu.viewer.camera_targets import Flier
 
 CAMERAS = ("ground", "orbit", "bird", "predator")
 _FIELD_OF_VIEW = 42.0  # degrees

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import wgpu
 
-from murmur_gpu.gpu.runtime.mailbox import Mailbox
+from murmur_gpu.gpu.runtime.readback_ring import ReadbackRing
 from murmur_gpu.gpu.runtime.timestamps import Timestamps, has_clock
-from murmur_gpu.viewer.lab import Lab
+from murmur_gpu.viewer.controller import Controller
 
 _SAMPLE_SECONDS = 0.5
 
@@ -23,25 +23,25 @@ class StepTimer:
         if has_clock(device):
             self._due = 0.0
             self._stamps = Timestamps(device)
-            self._mailbox = Mailbox[int](device, self._stamps.resolved)
+            self._readback = ReadbackRing[int](device, self._stamps.resolved)
 
     @contextlib.contextmanager
-    def timing(self, lab: Lab) -> Iterator[None]:
+    def timing(self, controller: Controller) -> Iterator[None]:
         """Round the code that steps."""
-        now, before = time.perf_counter(), lab.simulation.steps
+        now, before = time.perf_counter(), controller.simulation.steps
         if now < self._due:
             yield
             return
-        self._collect(lab)
+        self._collect(controller)
         with self._stamps.span():
             yield
-        if steps := lab.simulation.steps - before:
+        if steps := controller.simulation.steps - before:
             self._stamps.resolve()
-            self._mailbox.post(steps)
+            self._readback.post(steps)
             self._due = now + _SAMPLE_SECONDS
 
-    def _collect(self, lab: Lab) -> None:
-        if arrived := self._mailbox.newest():
+    def _collect(self, controller: Controller) -> None:
+        if arrived := self._readback.newest():
             stamps, steps = arrived
             if (seconds := float(self._stamps.seconds(stamps)[0]) / steps) > 0:
-                self.milliseconds, lab.clock.step_cost = 1e3 * seconds, seconds
+                self.milliseconds, controller.clock.step_cost = 1e3 * seconds, seconds

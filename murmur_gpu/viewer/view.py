@@ -1,4 +1,4 @@
-"""A lab's flock as a picture: the look, the camera and the chosen bird. Windows and films share it."""
+"""A controller's flock as a picture: the look, the camera and the chosen bird. Windows and films share it."""
 
 import math
 from dataclasses import replace
@@ -12,9 +12,9 @@ from murmur_gpu.gpu.measure.labels import BirdLabels
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Bird, Camera, FlockBuffers, Look, Renderer
 from murmur_gpu.viewer import staging
-from murmur_gpu.viewer.lab import Lab
+from murmur_gpu.viewer.camera_targets import CameraTargets, Flier, Sighting
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.rig import Subject
-from murmur_gpu.viewer.spotter import Flier, Sighting, Spotter
 
 Place = tuple[float, float]  # in the picture: 0 to 1 from the left, and from the top
 
@@ -27,21 +27,21 @@ class View:
 
     def __init__(
         self,
-        lab: Lab,
+        controller: Controller,
         look: Look,
         bird: Bird | None = None,
         camera: str | None = None,
         bird_scale: float | None = None,
     ) -> None:
-        self.lab = lab
+        self.controller = controller
         self._own_scale = bird_scale
-        self.look = replace(look, bird_scale=bird_scale or staging.bird_scale(lab.scene))
+        self.look = replace(look, bird_scale=bird_scale or staging.bird_scale(controller.scene))
         self.chosen: int | None = None  # the bird whose links are shown
-        self.rig = staging.first_rig(lab.scene)
+        self.rig = staging.first_rig(controller.scene)
         self.renderer = Renderer(shared_device(), bird)
-        self._simulation = lab.simulation
+        self._simulation = controller.simulation
         self._stage = self._stage_key()
-        self._spotter: Spotter | None = None
+        self._targets: CameraTargets | None = None
         self._labelled: object = None  # the state of the flock, and the colour mode, that its labels are of
         self.lift = 0.0
         self._predators_before = 0.0, np.zeros((0, 3))  # a time, and their velocities then
@@ -57,16 +57,16 @@ class View:
         self.rig.choose(mode)
         if mode == "bird" and self.chosen is None:
             self.chosen = 0
-        if mode == "predator" and self.lab.model.predator.mode == "off":
-            self.lab.toggle_hunt()
+        if mode == "predator" and self.controller.model.predator.mode == "off":
+            self.controller.toggle_hunt()
 
     def aim(self, aspect: float, elapsed: float, wait: bool = False) -> None:
         """Find the flock and point the camera, `elapsed` seconds after the last time."""
-        lab, space = self.lab, self.lab.model.space
-        fresh = self._spotter is None or lab.simulation is not self._simulation
-        spotter = self._attached()
-        self.sighting = seen = spotter.look(lab.time, lab.clock.lead, self.chosen, wait)
-        points = staging.framed(lab.scene, seen.probes)
+        controller, space = self.controller, self.controller.model.space
+        fresh = self._targets is None or controller.simulation is not self._simulation
+        targets = self._attached()
+        self.sighting = seen = targets.look(controller.time, controller.clock.lead, self.chosen, wait)
+        points = staging.framed(controller.scene, seen.probes)
 
         # A model need not know of the water, so a flock that sinks is drawn higher than it is.
         sunk = space.dim == 3 and space.boundary != "walls"
@@ -76,11 +76,11 @@ class View:
 
         followed = {"bird": seen.bird, "predator": seen.predator}.get(self.rig.mode)
         if followed:
-            followed = followed.after(lab.shown_time - seen.time)
+            followed = followed.after(controller.shown_time - seen.time)
             followed = Flier(followed.position + raised, followed.velocity)
-        wingspan = staging.staged(self.look, lab.scene).wingspan
+        wingspan = staging.staged(self.look, controller.scene).wingspan
         subject = Subject(
-            points + raised, followed, wingspan, space.dim == 2, staging.least_radius(lab.scene)
+            points + raised, followed, wingspan, space.dim == 2, staging.least_radius(controller.scene)
         )
         self.camera = self.rig.aim(subject, aspect, math.inf if fresh else elapsed)
         self._aspect = aspect
@@ -103,7 +103,9 @@ class View:
         margin = 2 * _CLICK_SPREAD * camera.half_extent((1, 1))[1]
         reach, spread = (margin, 0.0) if camera.view_height else (0.0, margin)
         reach += self._full_look().wingspan / 2
-        self.chosen = self._attached().pick(*self._sight_line(place), reach, spread, self.lab.clock.lead)
+        self.chosen = self._attached().pick(
+            *self._sight_line(place), reach, spread, self.controller.clock.lead
+        )
 
     def predator_at(self, place: Place) -> Flier | None:
         for predator in self.sighting.predators:
@@ -115,8 +117,8 @@ class View:
 
     def place_predator(self, place: Place, depth_of: Array) -> None:
         """Put the predator at `place`, as far from the eye as the point `depth_of`."""
-        position = self.lab.model.space.flattened(self._beside(depth_of, place))
-        self.lab.set({"predator.mode": "placed", "predator.position": tuple(position)})
+        position = self.controller.model.space.flattened(self._beside(depth_of, place))
+        self.controller.set({"predator.mode": "placed", "predator.position": tuple(position)})
 
     def _sight_line(self, place: Place) -> tuple[Array, Array]:
         """Its start, in the simulation's coordinates, and its direction."""
@@ -135,29 +137,31 @@ class View:
         met: Array = start + ray * max((point - start) @ forward, 1.0) / (ray @ forward)
         return met
 
-    def _attached(self) -> Spotter:
-        """Keep up with a lab that has replaced its flock, or a flock that has replaced its memory."""
-        simulation = self._simulation = self.lab.simulation
+    def _attached(self) -> CameraTargets:
+        """Keep up with a controller that has replaced its flock, or a flock that has replaced its memory."""
+        simulation = self._simulation = self.controller.simulation
         if self._stage != (stage := self._stage_key()):
-            self._stage, self.rig, self.chosen = stage, staging.first_rig(self.lab.scene), None
-            self.look = replace(self.look, bird_scale=self._own_scale or staging.bird_scale(self.lab.scene))
+            self._stage, self.rig, self.chosen = stage, staging.first_rig(self.controller.scene), None
+            self.look = replace(
+                self.look, bird_scale=self._own_scale or staging.bird_scale(self.controller.scene)
+            )
         memory = simulation.gpu.memory
-        if self._spotter is None or self._spotter.memory is not memory:
-            self._spotter = Spotter(memory, self.renderer.links)
+        if self._targets is None or self._targets.memory is not memory:
+            self._targets = CameraTargets(memory, self.renderer.links)
             self._labels, self._labelled = BirdLabels(memory), None
             self._flock = FlockBuffers(simulation.birds, memory.provided, memory.resources)
-        return self._spotter
+        return self._targets
 
     def _labelled_flock(self) -> FlockBuffers:
         colour = self.look.colour
-        if colour in ("neighbours", "cluster") and self._labelled != (self.lab.flock_state, colour):
+        if colour in ("neighbours", "cluster") and self._labelled != (self.controller.flock_state, colour):
             labels = self._labels.clusters() if colour == "cluster" else self._labels.neighbour_counts()
             self._flock = replace(self._flock, labels=labels)
-            self._labelled = self.lab.flock_state, colour
+            self._labelled = self.controller.flock_state, colour
         return self._flock
 
     def _stage_key(self) -> object:
-        scene = self.lab.scene
+        scene = self.controller.scene
         space = scene.model.space
         return scene.preset, scene.birds, space.dim, space.boundary, bool(scene.model.obstacles)
 
@@ -171,10 +175,10 @@ class View:
             self._predator_turns += (accelerations - self._predator_turns) * -math.expm1(-seconds / 0.15)
 
     def _full_look(self) -> Look:
-        look = staging.staged(self.look, self.lab.scene)
+        look = staging.staged(self.look, self.controller.scene)
         if self.rig.mode == "bird" and not self.camera.view_height:  # enlarged birds would wall the eye in
             look = replace(look, bird_scale=max(look.bird_scale / 2, 1.0))
         return replace(look, lift=self.lift, predator_accelerations=tuple(map(tuple, self._predator_turns)))
 
     def _times(self) -> tuple[float, float]:
-        return self.lab.shown_time / self.lab.rate, self.lab.clock.lead
+        return self.controller.shown_time / self.controller.rate, self.controller.clock.lead

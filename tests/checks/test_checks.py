@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from murmur_gpu import checks, interventions
 from murmur_gpu.cli.main import app
 from murmur_gpu.gpu.runtime import shader
-from murmur_gpu.gpu.step import glue
+from murmur_gpu.gpu.step import codegen
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.rules.linear_separation import LinearSeparation
 from murmur_gpu.physics.rules.pillars import Pillars
@@ -35,7 +35,7 @@ def break_wgsl(monkeypatch, stem, old, new):
     read = shader.read_source
     assert old in read(stem).text
     broken = replace(read(stem), text=read(stem).text.replace(old, new))
-    for module in (shader, glue):
+    for module in (shader, codegen):
         monkeypatch.setattr(module, "read_source", lambda name: broken if name == stem else read(name))
 
 

@@ -1,4 +1,4 @@
-"""MURMUR_GPU, on stand-ins for a machine with two identical cards; and MURMUR_STORAGE."""
+"""MURMUR_GPU, on stand-ins for a machine with two identical GPUs; and MURMUR_STORAGE."""
 
 from types import SimpleNamespace
 
@@ -10,7 +10,7 @@ from murmur_gpu import InputError
 from murmur_gpu.gpu.runtime import device as device_module
 
 
-def test_identical_cards_are_told_apart_by_number(monkeypatch):
+def test_identical_gpus_are_told_apart_by_number(monkeypatch):
     kinds = [("Vulkan", "IntegratedGPU"), ("Vulkan", "DiscreteGPU"), ("OpenGL", "DiscreteGPU")]
     listed = [
         SimpleNamespace(info={"device": "Card", "backend_type": backend, "adapter_type": kind}, place=place)

@@ -210,7 +210,7 @@ def test_a_thin_box_does_not_make_every_bird_a_straggler(box):
     sim = flock(np.random.default_rng(0).random((1200, 3)) * box, params=periodic(box))
     sim.step(3)
     assert_exact_neighbours(sim, tolerance=1e-4)
-    assert queued(sim.gpu.memory)["stragglers"] < 60
+    assert queued(sim.gpu.memory)["fallback"] < 60
 
 
 @pytest.mark.parametrize(("birds", "box"), [(70, (15, 0.7, 6)), (129, (9, 7.5, 1.8)), (283, (9.4, 23, 1.3))])
@@ -218,7 +218,7 @@ def test_nor_does_a_small_one(birds, box):
     sim = flock(np.random.default_rng(0).random((birds, 3)) * box, params=periodic(box))
     sim.step(3)
     assert_exact_neighbours(sim, tolerance=1e-4)
-    assert queued(sim.gpu.memory)["stragglers"] < birds / 10
+    assert queued(sim.gpu.memory)["fallback"] < birds / 10
 
 
 def haloed(birds, dim):
@@ -236,8 +236,8 @@ def test_a_sparse_halo_is_searched_a_thread_a_bird(storage, dim, space):
     sim.step(3)
     assert_exact_neighbours(sim, tolerance=2e-5)
     left = queued(sim.gpu.memory)
-    assert left["loners"] > 200
-    assert left["stragglers"] < left["loners"] / 4
+    assert left["coarse"] > 200
+    assert left["fallback"] < left["coarse"] / 4
 
 
 def test_replicas_with_and_without_a_halo():
@@ -248,7 +248,7 @@ def test_replicas_with_and_without_a_halo():
     sim.step(3)
     for replica in range(4):
         assert_exact_neighbours(sim, replica)
-    assert queued(sim.gpu.memory)["loners"] > queued(sim.gpu.memory)["stragglers"] + 300
+    assert queued(sim.gpu.memory)["coarse"] > queued(sim.gpu.memory)["fallback"] + 300
 
 
 def test_small_groups_far_apart_are_searched_a_thread_a_bird():
@@ -258,7 +258,7 @@ def test_small_groups_far_apart_are_searched_a_thread_a_bird():
     sim.step(3)
     assert_exact_neighbours(sim)
     left = queued(sim.gpu.memory)
-    assert left["stragglers"] < left["loners"] / 4
+    assert left["fallback"] < left["coarse"] / 4
 
 
 @pytest.mark.parametrize("spacing", [1, 0.1])  # m
@@ -278,7 +278,7 @@ def test_knots_do_not_shrink_the_grid_under_the_other_birds():
     positions[:1000] = np.repeat(positions[:20], 50, axis=0) + rng.normal(0, 0.02, (1000, 3))
     sim = flock(positions, np.tile([12.0, 0, 0], (5000, 1)), NO_STEERING)
     sim.step(3)
-    assert queued(sim.gpu.memory)["loners"] < 50
+    assert queued(sim.gpu.memory)["coarse"] < 50
 
 
 @pytest.mark.parametrize(("radius", "distance"), [(0, 1e5), (0.01, 1e5), (0.3, 1e8), (0.01, 1e8), (2, 4e6)])

@@ -16,7 +16,7 @@ from murmur_gpu.gpu.step import pacing, slicing
 
 def slice_small_flocks(monkeypatch, slow_seconds):
     """A flock of 1,500 then has five slices."""
-    monkeypatch.setattr(slicing, "takes_card_path", lambda device: True)  # textures too
+    monkeypatch.setattr(slicing, "takes_gpu_path", lambda device: True)  # textures too
     monkeypatch.setattr(slicing, "_PAIRS_A_SLICE", 500_000)
     monkeypatch.setattr(pacing, "_SLOW_STEP_SECONDS", slow_seconds)
 
@@ -65,7 +65,7 @@ def test_a_frames_steps_are_one_submit_however_far_behind_the_device_is(device, 
     assert_same_bits(sim.snapshot(), after(mg.Simulation(birds=200), 50))
 
 
-def test_a_large_flock_is_sliced_on_a_cards_path_alone(storage):
+def test_a_large_flock_is_sliced_on_a_gpus_path_alone(storage):
     memory = mg.Simulation(birds=100_000).gpu.memory
     assert memory.textured == (os.environ["MURMUR_STORAGE"] == "textures")
     assert memory.slicer.count == (1 if memory.textured and is_software(memory.device) else 3)
@@ -80,7 +80,7 @@ def test_a_fence_is_seen_to_pass_while_the_caller_is_away(device):
     assert fence.earliest < fence.latest < deadline
 
 
-class PretendCard:
+class PretendGpu:
     """Works through its queue while the host goes on, by a clock that moves when the host waits or idles."""
 
     in_batch = False
@@ -93,11 +93,11 @@ class PretendCard:
         self.pacer = pacing.Pacer(self, self.slicer)
 
     def fence(self):
-        card, end = self, self.busy_until
+        gpu, end = self, self.busy_until
 
         class Fence:
             earliest, latest = end - 2e-4, end + 2e-4
-            passed = property(lambda _: card.now >= end + 2e-4)
+            passed = property(lambda _: gpu.now >= end + 2e-4)
 
         return Fence()
 
@@ -123,32 +123,32 @@ class PretendCard:
 @pytest.mark.parametrize("pause", [1 / 60, 5.0])
 @pytest.mark.parametrize(("step_seconds", "stays_sliced"), [(0.001, False), (0.4, True)])
 def test_a_callers_idle_time_is_not_the_steps(monkeypatch, pause, step_seconds, stays_sliced):
-    card = PretendCard(monkeypatch)
+    gpu = PretendGpu(monkeypatch)
     for _ in range(10):
-        card.step(1, step_seconds)
-        card.now += pause
-    assert [sliced for _, sliced in card.submits] == [True] + [stays_sliced] * 9
+        gpu.step(1, step_seconds)
+        gpu.now += pause
+    assert [sliced for _, sliced in gpu.submits] == [True] + [stays_sliced] * 9
 
 
 @pytest.mark.parametrize("step_seconds", [1e-4, 1e-3, 0.05, 1.0])
-def test_a_long_run_leaves_the_card_no_idle_time_and_little_in_hand(monkeypatch, step_seconds):
-    card = PretendCard(monkeypatch)
-    card.step(2000, step_seconds)
-    assert card.idled < 0.002
-    assert card.busy_until - card.now < 4 * max(step_seconds, 0.02)
+def test_a_long_run_leaves_the_gpu_no_idle_time_and_little_in_hand(monkeypatch, step_seconds):
+    gpu = PretendGpu(monkeypatch)
+    gpu.step(2000, step_seconds)
+    assert gpu.idled < 0.002
+    assert gpu.busy_until - gpu.now < 4 * max(step_seconds, 0.02)
 
 
 @pytest.mark.parametrize("steps", [1, 2, 5])
 def test_no_whole_submit_is_long_as_steps_grow_slow(monkeypatch, steps):
-    card = PretendCard(monkeypatch)
+    gpu = PretendGpu(monkeypatch)
     for step_seconds in np.geomspace(0.05, 5, 30):
-        card.step_and_wait(steps, step_seconds)
-    assert 0.2 < max(seconds for seconds, sliced in card.submits if not sliced) < 0.7
+        gpu.step_and_wait(steps, step_seconds)
+    assert 0.2 < max(seconds for seconds, sliced in gpu.submits if not sliced) < 0.7
 
 
 def test_quick_steps_settle_at_20_ms_a_submit(monkeypatch):
-    card = PretendCard(monkeypatch)
-    card.step_and_wait(2000, 0.001)
-    seconds, sliced = zip(*card.submits[10:-1], strict=True)
+    gpu = PretendGpu(monkeypatch)
+    gpu.step_and_wait(2000, 0.001)
+    seconds, sliced = zip(*gpu.submits[10:-1], strict=True)
     assert not any(sliced)
     np.testing.assert_allclose(seconds, 0.02, rtol=0.3)

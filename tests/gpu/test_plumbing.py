@@ -143,7 +143,7 @@ def test_a_table_round_trips_in_slabs(device, monkeypatch, textured):
     np.testing.assert_array_equal(stored.read(), rows)
 
 
-def test_a_large_card_has_room_for_a_hundred_million_birds():
+def test_a_large_gpu_has_room_for_a_hundred_million_birds():
     binding = {"max-storage-buffer-binding-size": 2**31 - 1, "max-buffer-size": 2**40}
     assert largest_flock(binding | {"max-texture-dimension-2d": 16384}) >= 100_000_000
 
@@ -168,7 +168,7 @@ def test_a_flock_with_an_outlier_leaves_few_birds_to_the_slow_search(device):
     positions[10_000:] += (5000, 4000, 300)
     sim = flock(positions)
     sim.step(3)
-    assert 1 <= queued(sim.gpu.memory)["stragglers"] < 100
+    assert 1 <= queued(sim.gpu.memory)["fallback"] < 100
 
 
 @pytest.mark.parametrize("preset", ["starling", "starling-field", "starling-metric"])

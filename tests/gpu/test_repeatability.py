@@ -59,7 +59,7 @@ def test_replicas_differ_unless_they_share_a_seed():
 
 @pytest.mark.parametrize("start", ["lattice", "random"])
 def test_the_order_of_storage_does_not_matter(storage, params, start):
-    """A card's atomics order a cell differently in each run, which a software adapter would hide."""
+    """A GPU's atomics order a cell differently in each run, which a software adapter would hide."""
     rng = np.random.default_rng(0)
     positions = np.indices((10, 10, 10)).reshape(3, -1).T * 0.5
     if start == "random":

@@ -1,4 +1,4 @@
-"""A card's code path on two more drivers: SwiftShader's Vulkan, and OpenGL."""
+"""A GPU's code path on two more drivers: SwiftShader's Vulkan, and OpenGL."""
 
 import functools
 import re
@@ -103,6 +103,6 @@ print(fence.passed, reader.poll() is None)
 
 
 def test_a_submit_does_not_wait_behind_a_pending_read():
-    """SwiftShader's queue works in the background, as a card's does."""
+    """SwiftShader's queue works in the background, as a GPU's does."""
     printed = output_of(sys.executable, "-c", BEHIND_A_READ, env=on("SwiftShader"))
     assert printed.split() == ["False", "True", "True", "False"]

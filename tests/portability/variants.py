@@ -24,7 +24,7 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
 from murmur_gpu.render.look import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
-from murmur_gpu.viewer.lab import Lab
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
 
 OWN_RULE = str(Path(__file__).parents[2] / "examples" / "personal_space.toml")
@@ -85,7 +85,7 @@ def scene_of(case):
 
 
 def use_everything(view):
-    simulation = view.lab.simulation
+    simulation = view.controller.simulation
     simulation.series(1, names=UNITS)
     earlier = simulation.measure()
     simulation.step()
@@ -103,7 +103,7 @@ def use_everything(view):
 
 def draw_every_way(view, device):
     for preset in ("starling", "school"):
-        view.lab.restart(dataclasses.replace(PRESETS[preset], birds=20))
+        view.controller.restart(dataclasses.replace(PRESETS[preset], birds=20))
         view.aim(1, 0)
         for colour, format in zip(COLOUR_MODES, itertools.cycle(TARGET_FORMATS)):
             view.look = dataclasses.replace(view.look, colour=colour)
@@ -129,11 +129,11 @@ def print_shaders(cases):
     shader_module.Shader = printed
     device = shared_device()
     idle_compute_passes(device)
-    view = View(Lab(PRESETS["school"]), Look(quality="draft"))
+    view = View(Controller(PRESETS["school"]), Look(quality="draft"))
     draw_every_way(view, device)
     for case in cases:
         os.environ["MURMUR_STORAGE"] = case["storage"]
-        view.lab.restart(scene_of(case))
+        view.controller.restart(scene_of(case))
         use_everything(view)
 
 

@@ -56,7 +56,7 @@ def flock(
             f"@bind var<storage, read> {name}: array<{kind}>;\n"
             f"fn load_{name}(slot: u32) -> {kind} {{ return {name}[slot]; }}"
         )
-        provided[f"read/{name}"] = Source(name, text)
+        provided[f"read/{name}" if name == "places" else f"lib/read/{name}"] = Source(name, text)
         resources[name] = storage(rows if order is None else rows[order])
     return FlockBuffers(count, provided, resources, None if labels is None else storage(np.uint32(labels)))
 

@@ -11,8 +11,8 @@ from murmur_gpu.core.resources import ASSETS
 from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Camera, Look, Renderer, load_bird
+from murmur_gpu.render.asset import load_asset
 from murmur_gpu.render.bird import COARSE_TRIANGLES, FINE_TRIANGLES
-from murmur_gpu.render.model import load_asset
 
 
 def saved(tmp_path, model, **options):

@@ -12,14 +12,14 @@ import pytest
 import murmur_gpu as mg
 from murmur_gpu.experiments import run_experiment
 from murmur_gpu.scorecards import QUICK
-from murmur_gpu.scorecards.protocol import Batch
+from murmur_gpu.scorecards.protocol import FlockBatch
 
 SEED = 0
 BRIEF = replace(QUICK, relax=20, watch=2, snapshots=8, longest_crossing=1.5)
 
 
 def scored(scene, birds, flocks):
-    protocol = replace(BRIEF, batches=(Batch(birds, flocks, turned=True),))
+    protocol = replace(BRIEF, batches=(FlockBatch(birds, flocks, turned=True),))
     return mg.scorecard(scene, seed=SEED, protocol=protocol).entries[0]
 
 

@@ -23,7 +23,7 @@ from scipy.stats import qmc
 
 import murmur_gpu as mg
 from murmur_gpu.scorecards import Protocol, judge
-from murmur_gpu.scorecards.protocol import Batch
+from murmur_gpu.scorecards.protocol import FlockBatch
 
 TWO_FRAMES = Protocol((), relax=0, watch=0.1, snapshots=1)
 FIRST_FRAME = 0.1  # s
@@ -35,7 +35,7 @@ def card(plant):
 
     def scored(path, sizes, turned=False, **protocol):
         plant(lambda flock: np.copyto(flock.positions, path(flock.birds, flock.time - FIRST_FRAME)))
-        batches = tuple(Batch(birds, 1, turned) for birds in sizes)
+        batches = tuple(FlockBatch(birds, 1, turned) for birds in sizes)
         found = mg.scorecard(engine="numpy", protocol=replace(TWO_FRAMES, batches=batches, **protocol))
         return found.as_dict()["models"][0]
 

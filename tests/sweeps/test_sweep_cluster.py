@@ -179,10 +179,10 @@ def test_a_worker_that_dask_pauses_is_named_and_passed_over(cluster, caplog):
 
 def test_a_worker_that_fails_in_flight_is_named_and_left_out(cluster, caplog):
     def fail(batch):
-        raise RuntimeError("the card fell off the bus")
+        raise RuntimeError("the GPU fell off the bus")
 
     with cluster.with_one_patched("fly", fail) as address:
-        assert_finishes(cluster, caplog, f"{address} is left out: the card fell")
+        assert_finishes(cluster, caplog, f"{address} is left out: the GPU fell")
 
 
 def test_the_batch_of_a_hung_worker_is_flown_by_another(cluster, caplog, monkeypatch, tmp_path):

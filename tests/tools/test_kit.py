@@ -1,4 +1,4 @@
-"""The kit's logic, with no download and no card."""
+"""The kit's logic, with no download and no GPU."""
 
 import json
 import platform
@@ -114,7 +114,7 @@ sys.exit(status)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_a_kit_runs_its_own_source_and_says_when_there_is_no_card(tmp_path):
+def test_a_kit_runs_its_own_source_and_says_when_there_is_no_gpu(tmp_path):
     kit, out = tmp_path / "kit", tmp_path / "out"
     (kit / "wheels").mkdir(parents=True)
     make.pack_source(kit)

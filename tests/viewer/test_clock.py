@@ -9,8 +9,8 @@ import pytest
 import murmur_gpu as mg
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.viewer.clock import StepClock
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.governor import Governor
-from murmur_gpu.viewer.lab import Lab
 
 DT = 1 / 60
 
@@ -51,12 +51,12 @@ def test_slow_drawing_does_not_hold_back_cheap_steps():
 
 @pytest.mark.parametrize("frames", [[1 / 144], [1 / 24], [1 / 60] * 7 + [2.0]])
 def test_the_state_at_a_step_does_not_depend_on_the_frames(frames):
-    lab = Lab(replace(PRESETS["starling"], birds=100))
-    for elapsed in itertools.takewhile(lambda _: lab.simulation.steps < 25, itertools.cycle(frames)):
-        lab.advance(elapsed)
+    controller = Controller(replace(PRESETS["starling"], birds=100))
+    for elapsed in itertools.takewhile(lambda _: controller.simulation.steps < 25, itertools.cycle(frames)):
+        controller.advance(elapsed)
     plain = mg.Simulation("starling", birds=100)
-    plain.step(lab.simulation.steps)
-    assert np.array_equal(lab.simulation.snapshot().positions, plain.snapshot().positions)
+    plain.step(controller.simulation.steps)
+    assert np.array_equal(controller.simulation.snapshot().positions, plain.snapshot().positions)
 
 
 @pytest.mark.parametrize(

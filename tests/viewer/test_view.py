@@ -17,8 +17,8 @@ from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import Look
 from murmur_gpu.render.textures import canvas
 from murmur_gpu.viewer import step_timer
+from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.gauges import Gauges
-from murmur_gpu.viewer.lab import Lab
 from murmur_gpu.viewer.step_timer import StepTimer
 from murmur_gpu.viewer.view import View
 
@@ -33,14 +33,14 @@ def scene(preset="starling", birds=150, values=None):
 
 @pytest.fixture(scope="module")
 def view():
-    return View(Lab(scene()), Look(quality="low"))
+    return View(Controller(scene()), Look(quality="low"))
 
 
 def show(view, shown, steps=0):
-    view.lab.restart(shown)
-    view.lab.simulation.step(steps)
+    view.controller.restart(shown)
+    view.controller.simulation.step(steps)
     view.aim(ASPECT, 0.0, wait=True)
-    return view.lab.simulation.snapshot()
+    return view.controller.simulation.snapshot()
 
 
 def places(view, points):
@@ -75,10 +75,10 @@ def test_the_followed_bird_stays_in_the_middle_between_steps(view):
     show(view, scene())
     view.choose_camera("bird")
     for _ in range(12):
-        view.lab.advance(1 / 144)
+        view.controller.advance(1 / 144)
         view.aim(ASPECT, 1 / 144, wait=True)
-        state = view.lab.simulation.snapshot()
-        drawn = state.positions[:1] + view.lab.clock.lead * state.velocities[:1]
+        state = view.controller.simulation.snapshot()
+        drawn = state.positions[:1] + view.controller.clock.lead * state.velocities[:1]
         assert places(view, drawn)[0] == pytest.approx((0.5, 0.5), abs=1e-3)
     view.choose_camera("orbit")
 
@@ -86,7 +86,7 @@ def test_the_followed_bird_stays_in_the_middle_between_steps(view):
 @pytest.mark.parametrize("rule", ["topological", "metric"])
 def test_a_clicked_bird_is_linked_to_its_own_neighbours(view, storage, rule):
     state = show(view, scene(values={"neighbours.rule": rule}), steps=3)
-    graph = view.lab.simulation.neighbours()
+    graph = view.controller.simulation.neighbours()
     for bird in (0, 77, 149):
         view.choose_bird(tuple(places(view, state.positions)[bird]))
         assert view.chosen == bird
@@ -107,26 +107,30 @@ def test_neighbours_and_clusters_colour_the_birds(view):
     show(view, scene(values={"neighbours.rule": "metric"}))
     for colour in ("neighbours", "cluster"):
         view.look = replace(view.look, colour=colour)
-        view.lab.set({"neighbours.radius": 6})
+        view.controller.set({"neighbours.radius": 6})
         joined = view.picture(SIZE).astype(int)
-        view.lab.set({"neighbours.radius": 0.2})
+        view.controller.set({"neighbours.radius": 0.2})
         assert (np.abs(view.picture(SIZE) - joined).max(axis=-1) > 15).sum() > 50
     view.look = replace(view.look, colour="plumage")
 
 
 def test_a_refused_change_leaves_the_flock_flying(view):
     show(view, scene(), steps=2)
-    lab = view.lab
-    for change in (lambda: lab.set_birds(0), lambda: lab.set_birds(10**12), lambda: lab.set({"dt": -1})):
+    controller = view.controller
+    for change in (
+        lambda: controller.set_birds(0),
+        lambda: controller.set_birds(10**12),
+        lambda: controller.set({"dt": -1}),
+    ):
         with pytest.raises(InputError):
             change()
-    assert (lab.scene, lab.simulation.steps) == (scene(), 2)
+    assert (controller.scene, controller.simulation.steps) == (scene(), 2)
 
 
 def test_a_steady_frame_reads_a_few_kilobytes_and_waits_for_none(view, monkeypatch):
     show(view, scene(birds=3000))
-    lab, device = view.lab, shared_device()
-    gauges, timer, target = Gauges(lab), StepTimer(device), canvas(device, SIZE, "bgra8unorm-srgb")
+    controller, device = view.controller, shared_device()
+    gauges, timer, target = Gauges(controller), StepTimer(device), canvas(device, SIZE, "bgra8unorm-srgb")
     read = [0]
     usual_read, usual_wait = Staging.read, Queue.wait
 
@@ -142,15 +146,15 @@ def test_a_steady_frame_reads_a_few_kilobytes_and_waits_for_none(view, monkeypat
         with monkeypatch.context() as patch:
             patch.setattr(Staging, "read", counted)
             patch.setattr(Queue, "wait", never_waiting)
-            with timer.timing(lab):
-                lab.advance(1 / 60)
+            with timer.timing(controller):
+                controller.advance(1 / 60)
             gauges.update(1 / 60)
             view.aim(ASPECT, 1 / 60)
             view.draw(target)
-        lab.simulation.wait()  # as presenting does
+        controller.simulation.wait()  # as presenting does
         read.append(0)
     assert 0 < max(read) < 4000
-    assert gauges.latest.polarisation == pytest.approx(lab.simulation.measure().polarisation, abs=0.02)
+    assert gauges.latest.polarisation == pytest.approx(controller.simulation.measure().polarisation, abs=0.02)
     assert gauges.clusters >= 1
     assert len(gauges.traces["time"]) >= 2
 
@@ -160,28 +164,28 @@ def test_the_step_timer_agrees_with_the_wall_clock(view, monkeypatch, device):
     show(view, scene(birds=20_000), steps=3)
     timer = StepTimer(device)
     start = time.perf_counter()
-    with timer.timing(view.lab):
-        view.lab.simulation.step(8)
-    view.lab.simulation.wait()
+    with timer.timing(view.controller):
+        view.controller.simulation.step(8)
+    view.controller.simulation.wait()
     most = 1e3 * (time.perf_counter() - start) / 8
-    with timer.timing(view.lab):
+    with timer.timing(view.controller):
         pass
     assert most / 100 < timer.milliseconds < most if has_clock(device) else np.isnan(timer.milliseconds)
 
 
 def test_changing_flock_and_size_leaks_nothing(view):
-    gauges = Gauges(view.lab)
+    gauges = Gauges(view.controller)
 
     def device_objects_after_a_round():
         for preset, birds, size in (("starling", 100, (90, 60)), ("school", 120, (60, 90))):
             show(view, scene(preset, birds))
-            view.lab.stretch()
+            view.controller.stretch()
             for _ in range(7):
                 gauges.update(1.0)
             view.aim(ASPECT, 0.1, wait=True)
             view.picture(size)
         gauges._reader.poll(wait=True)  # a reading on its way holds a buffer
-        view.lab.simulation.wait()
+        view.controller.simulation.wait()
         gc.collect()
         return sum(isinstance(thing, wgpu.GPUObjectBase) for thing in gc.get_objects())
 

@@ -73,16 +73,16 @@ def frame(app, elapsed):
     counts["frames"] += shown
     if not counts["frames"]:
         return shown
-    lab, view, size = app.lab, app.view, app.window.size
+    controller, view, size = app.controller, app.view, app.window.size
     job = app.panel and app.panel.trials.job
     state = counts | {
-        "adapter": lab.simulation.adapter,
-        "steps": lab.simulation.steps,
-        "time": lab.time,
-        "paused": lab.paused,
-        "preset": lab.simulation.preset,
-        "birds": lab.simulation.birds,
-        "params": lab.simulation.params,
+        "adapter": controller.simulation.adapter,
+        "steps": controller.simulation.steps,
+        "time": controller.time,
+        "paused": controller.paused,
+        "preset": controller.simulation.preset,
+        "birds": controller.simulation.birds,
+        "params": controller.simulation.params,
         "size": size,
         "camera": view.rig.mode,
         "eye": view.camera.eye,

@@ -1,4 +1,4 @@
-"""Finding the card. Containers often have NVIDIA's driver without the files that tell Vulkan of it."""
+"""Finding the GPU. Containers often have NVIDIA's driver without the files that tell Vulkan of it."""
 
 import json
 import sys
@@ -57,7 +57,7 @@ def attempts(environment: dict[str, str], scratch: Path) -> Iterator[tuple[str, 
 def best_adapter(
     environment: dict[str, str], scratch: Path, log: Log, seconds: float
 ) -> tuple[dict, dict[str, str]] | None:
-    """A card on Vulkan, or else on OpenGL, or else a software adapter; and the environment that gives it."""
+    """A GPU on Vulkan, or else on OpenGL, or else a software adapter; and the environment that gives it."""
     found, tries = [], list(attempts(environment, scratch))
     for index, (name, changed) in enumerate(tries):
         answer = scratch / f"adapter-{index}.json"

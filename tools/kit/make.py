@@ -1,4 +1,4 @@
-"""Make a kit that tests and times murmur on a Linux machine with a card and no network."""
+"""Make a kit that tests and times murmur on a Linux machine with a GPU and no network."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Check, test and time murmur on this machine's card, with no network. Results are written as they come."""
+"""Check, test and time murmur on this machine's GPU, with no network. Results are written as they come."""
 
 import argparse
 import json
@@ -15,14 +15,14 @@ from .unpack import MANIFEST, UnfitKitError, unpack
 _KIT = Path(__file__).resolve().parent.parent
 _USUAL_SECONDS = 560
 _LOG_FILE, _SUMMARY_FILE = "log.txt", "summary.txt"
-_NO_CARD = 3  # exit status
+_NO_GPU = 3  # exit status
 
 
 def heading(adapter: dict | None) -> str:
     if adapter is None:
         warning = "NO ADAPTER WAS FOUND, so nothing was run. The log has what was tried."
     elif adapter["software"]:
-        warning = f"NO CARD WAS FOUND. Every result is from a SOFTWARE ADAPTER, {adapter['name']}."
+        warning = f"NO GPU WAS FOUND. Every result is from a SOFTWARE ADAPTER, {adapter['name']}."
     else:
         return f"Adapter: {adapter['name']}"
     return "\n".join(["!" * len(warning), warning, "!" * len(warning)])
@@ -38,7 +38,7 @@ def run(out: Path, seconds: float, chosen: list[str], scratch: Path) -> int:
     log(f"\n{lines[0]}")
     (out / _SUMMARY_FILE).write_text(lines[0] + "\n", "utf-8")
     if adapter is None:
-        return _NO_CARD
+        return _NO_GPU
     stages = plan(out, seconds / _USUAL_SECONDS)
     if chosen:  # these share all the time
         share = seconds / sum(stage.seconds for stage in stages if stage.name in chosen)
@@ -48,7 +48,7 @@ def run(out: Path, seconds: float, chosen: list[str], scratch: Path) -> int:
         lines.append(f"{name:<18}{taken:4.0f} s  {outcome}")
         (out / _SUMMARY_FILE).write_text("\n".join(lines) + "\n", "utf-8")
     log("\n".join(["\n=== summary", *lines[1:], lines[0]]))  # last, where a glance finds it
-    return _NO_CARD if adapter["software"] else int(any(outcome != "ok" for outcome in outcomes))
+    return _NO_GPU if adapter["software"] else int(any(outcome != "ok" for outcome in outcomes))
 
 
 def main() -> None:

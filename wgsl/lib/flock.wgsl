@@ -5,15 +5,15 @@
 @bind var<storage, read_write> flocks: array<Flock>;
 
 var<private> replica: u32;
-var<private> flock: Brief;
+var<private> flock: StepUniforms;
 
 const FAULT_LOOP_CUT = 1u;
 const FAULT_CROWDED_CELL = 2u;
 const FAULT_NOT_FINITE = 4u;
 
-fn enter_replica(index: u32, brief: Brief) {
+fn enter_replica(index: u32, uniforms: StepUniforms) {
     replica = index;
-    flock = brief;
+    flock = uniforms;
 }
 
 fn first_slot() -> u32 {

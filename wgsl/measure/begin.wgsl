@@ -13,8 +13,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if thread != 0u {
         return;
     }
-    survey.origin = flocks[replica].brief.origin;
-    survey.box = flocks[replica].brief.params.space.box;
+    survey.origin = flocks[replica].uniforms.origin;
+    survey.box = flocks[replica].uniforms.params.space.box;
     survey.closest = bitcast<f32>(atomicLoad(&flocks[replica].closest));
     atomicStore(&survey.faults, atomicLoad(&flocks[replica].faults));
     survey.spoilt_step = atomicLoad(&flocks[replica].spoilt_step);

@@ -1,5 +1,5 @@
 // One picture's values, packed by render/frame.py. Points called `seen` are relative to the eye.
-struct Frame {
+struct FrameUniforms {
     eye: vec3f,
     clock: f32,            // 0 to 1 over 240 s; multiply it by whole numbers only
     right: vec3f,
@@ -32,7 +32,7 @@ struct Frame {
 }
 
 struct Frames {
-    slots: array<Frame, 2>,     // only the first is filled
+    slots: array<FrameUniforms, 2>,     // only the first is filled
     pillars: array<vec4f, 32>,  // x, y, radius
     predator_accelerations: array<vec4f, 4>,
 }
@@ -41,7 +41,7 @@ struct Frames {
 
 // Mesa's software adapter may compile uniforms at fixed offsets into a shader, and then compiles it again
 // whenever the camera moves. An index that it cannot foresee prevents that.
-fn frame() -> Frame {
+fn frame() -> FrameUniforms {
     return frames.slots[frames.slots[0].zero];
 }
 

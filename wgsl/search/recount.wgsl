@@ -1,6 +1,6 @@
 // In place of steer.wgsl, when the birds must be sorted without taking a step.
 #import lib/bird_pass
-#import search/grid/enrol
+#import search/grid/bin
 #import read/places
 #import lib/read/flights
 #import lib/read/spins
@@ -13,5 +13,5 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     let place = load_places(slot);
     let spin = load_spins(slot);
-    enrol(slot, place.w, position_of(place), load_flights(slot), spin.xyz, spin.w);
+    bin_bird(slot, place.w, position_of(place), load_flights(slot), spin.xyz, spin.w);
 }

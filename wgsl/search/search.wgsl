@@ -1,4 +1,4 @@
-// The k nearest, a thread a bird. A bird that must look far, or meets a tie, is queued for loners.wgsl.
+// The k nearest, a thread a bird. A bird that must look far, or meets a tie, is queued for search_coarse.wgsl.
 // Every bird also leaves its marks for the passes that follow.
 #import lib/bird_pass
 #import search/grid/blocks
@@ -32,7 +32,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if outcome == FOUND {
         store_nearest(slot);
     } else {
-        store_moved_motion(loner_row(atomicAdd(&marks.loners, 1u)), vec4u(slot, outcome, vec2u()));
+        store_moved_motion(coarse_row(atomicAdd(&marks.coarse, 1u)), vec4u(slot, outcome, vec2u()));
     }
     report_cut_loops();
 }

@@ -1,4 +1,4 @@
-// The ids of each bird's neighbours in one replica, written where the census left room for them.
+// The ids of each bird's neighbours in one replica, written where count_neighbours.wgsl left room for them.
 #import lib/bird_pass
 #import neighbourhood
 

@@ -1,11 +1,11 @@
-// Before lead.wgsl, while a predator hunts the nearest bird. Each looks only at its own share of the ids.
-#import brief/load
+// Before begin_step.wgsl, while a predator hunts the nearest bird. Each looks only at its own share of the ids.
+#import uniforms/load
 #import physics/predators/quarry_search
 #import read/places
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_replica(group.z, load_brief(group.z));
+    enter_replica(group.z, load_uniforms(group.z));
     enter_world(flock.step);
     let shares = min(flock.params.predator.count, sizes.birds);
     for (var rank = 0u; rank < PREDATORS; rank++) {

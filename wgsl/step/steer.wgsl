@@ -1,7 +1,7 @@
 // Steer and move each bird from the old state, and count it into the next grid.
 #import lib/bird_pass
 #import confinement
-#import search/grid/enrol
+#import search/grid/bin
 #import physics/predators/bubble
 #import step/finite
 #import neighbourhood
@@ -55,7 +55,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         next_flight = flight;
         next_spin = vec3f();
     }
-    enrol(slot, place.w, position, next_flight, next_spin, looked);
+    bin_bird(slot, place.w, position, next_flight, next_spin, looked);
 }
 
 // A roll is stored as spin about the heading, which turns no bird, and so takes no memory of its own.

@@ -1,4 +1,4 @@
-// What viewer/spotter.py asks about.
+// What viewer/camera_targets.py asks about.
 #import lib/bird_pass
 #import lib/read/flights
 #import read/places

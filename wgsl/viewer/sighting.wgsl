@@ -1,4 +1,4 @@
-// What viewer/spotter.py reads back. Positions count from `origin`; their w is 1 if the flier is there.
+// What viewer/camera_targets.py reads back. Positions count from `origin`; their w is 1 if the flier is there.
 
 struct Flier {
     position: vec4f,

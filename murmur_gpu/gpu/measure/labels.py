@@ -18,7 +18,10 @@ class BirdLabels:
     def neighbour_counts(self) -> wgpu.GPUBuffer:
         if self._census is None:
             counts = self._word_a_bird()
-            self._census = counts, self._memory.kernel("step/census", extra={"neighbour_counts": counts})
+            self._census = (
+                counts,
+                self._memory.kernel("step/count_neighbours", extra={"neighbour_counts": counts}),
+            )
         submit(self._memory.device, [self._census[1]])
         return self._census[0]
 

@@ -19,7 +19,7 @@ from murmur_gpu.gpu.runtime.queue import Queue, queue_of
 
 Result = TypeVar("Result")
 
-# Held to the least that common hardware offers, so that a large card cannot hide what a small one refuses.
+# Held to the least that common hardware offers, so that a large GPU cannot hide what a small one refuses.
 PORTABLE_LIMITS = {
     "max-storage-buffers-per-shader-stage": 8,
     "max-compute-workgroup-storage-size": 16384,
@@ -114,8 +114,8 @@ def keeps_textures(device: wgpu.GPUDevice) -> bool:
     return storage == "textures" if storage else is_software(device)
 
 
-def takes_card_path(device: wgpu.GPUDevice) -> bool:
-    """With MURMUR_STORAGE=buffers a software adapter does all that a card does, so that it can be tested."""
+def takes_gpu_path(device: wgpu.GPUDevice) -> bool:
+    """With MURMUR_STORAGE=buffers a software adapter does all that a GPU does, so that it can be tested."""
     return not (is_software(device) and keeps_textures(device))
 
 
@@ -162,7 +162,7 @@ def _stand_in(adapter: wgpu.GPUAdapter) -> wgpu.GPUDevice:
 def _instead_of(
     failed: wgpu.GPUAdapter, failure: AdapterError, first: list[wgpu.GPUAdapter]
 ) -> Iterator[wgpu.GPUDevice]:
-    """Devices to try: none that the user has ruled out, and never software in place of a card."""
+    """Devices to try: none that the user has ruled out, and never software in place of a GPU."""
     chosen = any(os.environ.get(name, "").strip() for name in _CHOICES)
     others = [] if chosen else [each for each in adapters() if each.info != failed.info]
     others.sort(key=lambda each: (each.info["backend_type"] == "OpenGL", each.info["adapter_type"]))
@@ -176,7 +176,7 @@ def _instead_of(
 
 
 def _numbered(default: wgpu.GPUAdapter, number: str) -> wgpu.GPUAdapter:
-    """A card is listed once for each backend, so only the default's backend and type are counted."""
+    """A GPU is listed once for each backend, so only the default's backend and type are counted."""
     kind = ("backend_type", "adapter_type")
     alike = [each for each in adapters() if all(each.info[key] == default.info[key] for key in kind)]
     if not number.isdecimal() or int(number) >= len(alike):

@@ -19,7 +19,7 @@ def describe(adapter: wgpu.GPUAdapter) -> str:
 
 def device_lost(adapter: wgpu.GPUAdapter) -> DeviceLostError:
     return DeviceLostError(
-        f"the device was lost on {describe(adapter)}: its driver was reset, the card was unplugged, or a "
+        f"the device was lost on {describe(adapter)}: its driver was reset, the GPU was unplugged, or a "
         "step took long enough to trip the watchdog"
     )
 

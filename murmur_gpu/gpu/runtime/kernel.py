@@ -2,8 +2,8 @@
 
 import functools
 import re
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol, TypeAlias
 
 import wgpu
 from wgpu.backends.wgpu_native import ffi, lib
@@ -11,7 +11,6 @@ from wgpu.backends.wgpu_native import ffi, lib
 from murmur_gpu.gpu.runtime.failures import refusal_named
 from murmur_gpu.gpu.runtime.queue import Queue, queue_of
 from murmur_gpu.gpu.runtime.shader import Shader, Variable, compile_module
-from murmur_gpu.gpu.step.slicing import Slicer
 
 Resource: TypeAlias = wgpu.GPUBuffer | wgpu.GPUTextureView | wgpu.GPUSampler
 Resources = Mapping[str, Resource]
@@ -51,6 +50,15 @@ def bind_group(
     return device.create_bind_group(layout=layout, entries=entries)
 
 
+class Slices(Protocol):
+    """What cuts a pass into several submits."""
+
+    @property
+    def count(self) -> int: ...
+
+    def slices(self) -> Iterator[int]: ...
+
+
 class Kernel:
     """The `main` of a shader, ready to record.
 
@@ -65,7 +73,7 @@ class Kernel:
         resources: Resources,
         groups: int | wgpu.GPUBuffer,
         replicas: int = 1,
-        slicer: Slicer | None = None,
+        slicer: Slices | None = None,
     ) -> None:
         self.name = shader.name.rpartition("/")[2]
         self._pipeline, layout = _pipeline(device, shader)
@@ -97,7 +105,7 @@ def submit(device: wgpu.GPUDevice, kernels: list[Kernel], times: int = 1) -> Non
 
 
 def _record_pass(queue: Queue, commands: list[_Command]) -> None:
-    """Straight to wgpu-native: wgpu-py's methods take five times as long, and a card would wait."""
+    """Straight to wgpu-native: wgpu-py's methods take five times as long, and a GPU would wait."""
     encoder, no_offsets = queue.begin_compute_pass(), ffi.NULL
     set_pipeline, set_bind_group = (
         lib.wgpuComputePassEncoderSetPipeline,

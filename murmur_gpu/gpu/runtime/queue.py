@@ -1,8 +1,8 @@
 """Handing work to the device, and learning when it is done, without ever blocking inside wgpu.
 
-A blocking poll holds the lock that a submit needs, so the host and the card would take turns; on Metal it can
+A blocking poll holds the lock that a submit needs, so the host and the GPU would take turns; on Metal it can
 also hang (gfx-rs/wgpu#9470, #9531). wgpu-py polls in no other way, and its wrappers take longer than
-a card's step, so this calls wgpu-native itself, whose version is pinned.
+a GPU's step, so this calls wgpu-native itself, whose version is pinned.
 """
 
 import atexit

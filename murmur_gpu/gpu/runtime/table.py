@@ -1,6 +1,6 @@
 """An array of 16-byte rows that one pass writes and later ones read.
 
-`#import read/NAME` gives `load_NAME(row)`, and `#import write/NAME` gives `store_NAME(row, value)`. A card
+`#import read/NAME` gives `load_NAME(row)`, and `#import write/NAME` gives `store_NAME(row, value)`. A GPU
 keeps the rows in a storage buffer. A software adapter keeps them in a texture, which it reads about twice as
 fast; so does any adapter for a table that is too large to bind as a buffer.
 """

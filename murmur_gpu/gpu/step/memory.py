@@ -12,12 +12,12 @@ from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.readback import read_buffer
 from murmur_gpu.gpu.runtime.shader import Provided, Shader, compose
 from murmur_gpu.gpu.runtime.table import Table
-from murmur_gpu.gpu.step.briefs import brief_imports, brief_rows
+from murmur_gpu.gpu.step.codegen import model_imports
 from murmur_gpu.gpu.step.faults import check_faults
-from murmur_gpu.gpu.step.glue import model_imports
 from murmur_gpu.gpu.step.records import SIZES, flock_struct, packed_params, predator_room
 from murmur_gpu.gpu.step.sizes import Sizes
 from murmur_gpu.gpu.step.slicing import Slicer
+from murmur_gpu.gpu.step.uniforms import uniform_imports, uniform_rows
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.probes import probe_ids
 
@@ -41,12 +41,12 @@ class FlockMemory:
         buffer_bytes = sizes.buffer_bytes | {"flocks": sizes.replicas * self.flock_dtype.itemsize}
         if models[0].predator.hunts_nearest:
             buffer_bytes["quarries"] = 16 * sizes.replicas * predator_room(models) * sizes.quarry_groups
-        brief = self.flock_dtype["brief"]
+        uniforms = self.flock_dtype["uniforms"]
         table_rows = sizes.table_rows
         if textured:
-            table_rows |= {name: sizes.replicas * rows for name, rows in brief_rows(brief).items()}
+            table_rows |= {name: sizes.replicas * rows for name, rows in uniform_rows(uniforms).items()}
         else:
-            buffer_bytes["briefs"] = sizes.replicas * brief.itemsize
+            buffer_bytes["step_uniforms"] = sizes.replicas * uniforms.itemsize
         self.tables = {
             name: Table(device, name, rows, "vec4f" if name == "motion" else "vec4u", textured)
             for name, rows in table_rows.items()
@@ -62,7 +62,7 @@ class FlockMemory:
         )
         self.slicer = Slicer(device, sizes, uniform)
         self.resources: dict[str, Resource] = {"sizes": uniform, **self.buffers}
-        self.provided = model_imports(models) | brief_imports(brief, textured)
+        self.provided = model_imports(models) | uniform_imports(uniforms, textured)
         for name, table in self.tables.items():
             self.resources[name] = table.resource
             self.provided |= table.imports()
@@ -97,12 +97,14 @@ class FlockMemory:
 
     def sorting_passes(self) -> list[Kernel]:
         """From birds that are counted into cells to birds that are sorted and know their neighbours."""
-        scan = [self.batch_kernel(f"search/{stem}", self.sizes.scan_blocks) for stem in ("total", "scan")]
+        scan = [
+            self.batch_kernel(f"search/{stem}", self.sizes.scan_blocks) for stem in ("scan_reduce", "scan")
+        ]
         if not self.sizes.kept:
-            return [*scan, self.kernel("search/enlist"), self.kernel("search/scatter")]
-        loners = self.batch_kernel("search/loners", self.sizes.loner_groups)
-        stragglers = self.batch_kernel("search/stragglers", self.buffers["marks"])
-        return [*scan, self.kernel("search/scatter"), self.kernel("search/search"), loners, stragglers]
+            return [*scan, self.kernel("search/cell_list"), self.kernel("search/scatter")]
+        coarse = self.batch_kernel("search/search_coarse", self.sizes.coarse_groups)
+        fallback = self.batch_kernel("search/search_fallback", self.buffers["marks"])
+        return [*scan, self.kernel("search/scatter"), self.kernel("search/search"), coarse, fallback]
 
     def resorting_passes(self, sorting: list[Kernel]) -> list[Kernel]:
         """The same from birds in any order, without taking a step."""
@@ -110,22 +112,22 @@ class FlockMemory:
 
     def write_params(self, models: Sequence[Model]) -> None:
         self.models = models
-        records = packed_params(models, self.flock_dtype["brief"]["params"])
-        for buffer in (self.buffers[name] for name in ("flocks", "briefs") if name in self.buffers):
+        records = packed_params(models, self.flock_dtype["uniforms"]["params"])
+        for buffer in (self.buffers[name] for name in ("flocks", "step_uniforms") if name in self.buffers):
             for replica, record in enumerate(records):
                 self._queue.write(buffer, replica * buffer.size // len(records), record.tobytes())
         if self.textured:
-            self._write_settings(records)
+            self._write_constants(records)
 
     def write_flocks(self, flocks: NDArray[Any]) -> None:
         self._queue.write(self.buffers["flocks"], 0, flocks.view(np.uint8))
         if self.textured:
-            self._write_settings(flocks["brief"]["params"])
+            self._write_constants(flocks["uniforms"]["params"])
         else:
-            self._queue.write(self.buffers["briefs"], 0, flocks["brief"].tobytes())
+            self._queue.write(self.buffers["step_uniforms"], 0, flocks["uniforms"].tobytes())
 
-    def _write_settings(self, params: NDArray[Any]) -> None:
-        self.tables["settings"].write(np.frombuffer(params.tobytes(), np.uint32).reshape(-1, 4))
+    def _write_constants(self, params: NDArray[Any]) -> None:
+        self.tables["constants"].write(np.frombuffer(params.tobytes(), np.uint32).reshape(-1, 4))
 
     def read_flocks(self) -> NDArray[Any]:
         """The replicas' records. Raises if a pass has reported that its results are wrong."""

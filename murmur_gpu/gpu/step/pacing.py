@@ -1,4 +1,4 @@
-"""Cutting a long run into submits: long enough to keep a card busy, short enough for its watchdog."""
+"""Cutting a long run into submits: long enough to keep a GPU busy, short enough for its watchdog."""
 
 import time
 from collections import deque
@@ -10,8 +10,8 @@ from murmur_gpu.gpu.step.slicing import Slicer
 
 _SUBMIT_SECONDS = 0.02
 _MOST_STEPS = 128
-_QUEUED_BATCHES = 3  # enough that the card never runs dry, and few enough that Ctrl-C is prompt
-_SLOW_STEP_SECONDS = 0.25  # Windows resets a card after 2 s
+_QUEUED_BATCHES = 3  # enough that the GPU never runs dry, and few enough that Ctrl-C is prompt
+_SLOW_STEP_SECONDS = 0.25  # Windows resets a GPU after 2 s
 
 
 class _Submit(NamedTuple):

@@ -13,14 +13,14 @@ from murmur_gpu.gpu.step.memory import FlockMemory
 def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
     """A new buffer with each bird's number of neighbours, by replica and id."""
     counts = memory.storage(4 * memory.sizes.total)
-    submit(memory.device, [memory.kernel("step/census", extra={"neighbour_counts": counts})])
+    submit(memory.device, [memory.kernel("step/count_neighbours", extra={"neighbour_counts": counts})])
     return counts
 
 
 def queued(memory: FlockMemory) -> dict[str, int]:
     """How many birds the last search handed on to each of the later passes."""
     words = np.frombuffer(read_buffer(memory.device, memory.buffers["marks"], 12, 8), np.uint32)
-    return {"loners": int(words[1]), "stragglers": int(words[0])}
+    return {"coarse": int(words[1]), "fallback": int(words[0])}
 
 
 def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:

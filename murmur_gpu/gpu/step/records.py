@@ -41,7 +41,7 @@ def member_name(piece: Piece) -> str:
 
 
 def predator_room(models: Sequence[Model]) -> int:
-    """Predators in a `Brief`. Every thread loads it, so it has no more than some replica needs."""
+    """Predators in a `StepUniforms`. Every thread loads it, so it has no more than some replica needs."""
     return max(model.predator.count for model in models)
 
 
@@ -55,8 +55,8 @@ def flock_struct(models: Sequence[Model]) -> Struct:
         )
         for piece in model.pieces
     }
-    brief = Struct(  # what stays fixed while birds are moved and sorted
-        "Brief",
+    uniforms = Struct(  # what stays fixed while birds are moved and sorted
+        "StepUniforms",
         {
             "params": Struct("Params", pieces),
             "origin": "vec3f",
@@ -72,7 +72,7 @@ def flock_struct(models: Sequence[Model]) -> Struct:
     return Struct(
         "Flock",
         {
-            "brief": brief,
+            "uniforms": uniforms,
             "centre": "vec3f",  # the probes' median, from the origin
             "closest": "Counter",  # bits of an f32, which order as it does
             "heading": "vec3f",  # the probes' mean

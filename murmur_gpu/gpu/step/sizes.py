@@ -20,7 +20,7 @@ _LEAST_CELLS_WITH_LONG_LISTS = 0.7
 _LONG_LIST = 9
 _MARKS_HEADER = 8  # words, as in wgsl/search/grid/marks.wgsl
 # At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
-_LONERS_A_THREAD = 8
+_COARSE_BIRDS_A_THREAD = 8
 _BIRDS_A_QUARRY_THREAD = 16
 _MOST_QUARRY_GROUPS = 1024  # a replica; one workgroup then picks among their answers
 _LEAST_CELLS = 256  # in fewer, the rows that one ball touches share entries
@@ -63,9 +63,9 @@ class Sizes:
         return -(-self.cells * self.replicas // SCAN_BLOCK)
 
     @property
-    def loner_groups(self) -> int:
+    def coarse_groups(self) -> int:
         """Workgroups in all."""
-        return -(-self.total // (GROUP * _LONERS_A_THREAD))
+        return -(-self.total // (GROUP * _COARSE_BIRDS_A_THREAD))
 
     @property
     def quarry_groups(self) -> int:
@@ -87,7 +87,7 @@ class Sizes:
             "block_totals": self.scan_blocks,
             "section_totals": -(-self.scan_blocks // SCAN_SECTION),
             "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 4),
-            "roster": 1 if self.kept else self.total,
+            "cell_list": 1 if self.kept else self.total,
         }
         return {name: 4 * count for name, count in words.items()}
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 import wgpu
 
-from murmur_gpu.gpu.runtime.device import takes_card_path
+from murmur_gpu.gpu.runtime.device import takes_gpu_path
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.step.records import SIZES
 from murmur_gpu.gpu.step.sizes import Sizes
@@ -24,7 +24,7 @@ class Slicer:
     def __init__(self, device: wgpu.GPUDevice, sizes: Sizes, uniform: wgpu.GPUBuffer) -> None:
         self._queue, self._uniform = queue_of(device), uniform
         wanted = min(-(-sizes.birds * sizes.total // _PAIRS_A_SLICE), _MOST_SLICES)
-        self._most = wanted if takes_card_path(device) else 1
+        self._most = wanted if takes_gpu_path(device) else 1
         self.wary = False
 
     @property

@@ -32,11 +32,15 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     memory.tables["motion"].write(motion.reshape(-1, 4))
 
     flocks = np.zeros(state.replicas, memory.flock_dtype)
-    briefs = flocks["brief"]
-    briefs["params"] = packed_params(models, briefs.dtype["params"])
-    briefs["origin"], briefs["seed"], briefs["step"] = state.origins, state.seeds, state.step % 2**32
+    step_uniforms = flocks["uniforms"]
+    step_uniforms["params"] = packed_params(models, step_uniforms.dtype["params"])
+    step_uniforms["origin"], step_uniforms["seed"], step_uniforms["step"] = (
+        state.origins,
+        state.seeds,
+        state.step % 2**32,
+    )
     for field in _PREDATOR_FIELDS:
-        briefs["predators"][field] = state.predators[field][:, : predator_room(models)]
+        step_uniforms["predators"][field] = state.predators[field][:, : predator_room(models)]
     flocks["closest"] = state.tallies["closest"].astype(np.float32).view(np.uint32)
     flocks["bubble_pushes"] = state.tallies["bubble_pushes"]
     probes = np.array(probe_ids(state.birds))
@@ -47,19 +51,19 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
 def download(memory: FlockMemory, step: int) -> State:
     submit(memory.device, [memory.kernel("step/export")])
     flocks = memory.read_flocks()
-    briefs = flocks["brief"]
+    step_uniforms = flocks["uniforms"]
     shape = memory.sizes.replicas, memory.sizes.birds
     places = memory.tables["moved_places"].read().view(np.float32).reshape(*shape, 4)
     motion = memory.tables["moved_motion"].read().view(np.float32).reshape(*shape, 8)
     predators, tallies = no_predators(len(flocks)), fresh_tallies(len(flocks))
     for field in _PREDATOR_FIELDS:
-        predators[field][:, : predator_room(memory.models)] = briefs["predators"][field]
+        predators[field][:, : predator_room(memory.models)] = step_uniforms["predators"][field]
     tallies["closest"] = flocks["closest"].view(np.float32)
     tallies["bubble_pushes"] = flocks["bubble_pushes"]
     return State(
         step=step,
-        seeds=briefs["seed"].copy(),
-        origins=briefs["origin"].astype(np.float64),
+        seeds=step_uniforms["seed"].copy(),
+        origins=step_uniforms["origin"].astype(np.float64),
         positions=places[..., :3].astype(np.float64),
         headings=motion[..., :3].astype(np.float64),
         speeds=motion[..., 3].astype(np.float64),

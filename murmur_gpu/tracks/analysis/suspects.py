@@ -156,7 +156,7 @@ def _swapped(space: Space, frames: Indices, places: Array, misses: Array, slack:
 def _strays(firsts: Indices, leaps: Array, places: Array) -> tuple[Mask, Mask]:
     """Which pieces of track, beginning at `firsts`, are displaced, and which of those end in the jump back.
 
-    `leaps` are the jumps into them, or 0. A stray is brief and ends in the jump back. Or it has a jump at
+    `leaps` are the jumps into them, or 0. A stray is uniforms and ends in the jump back. Or it has a jump at
     either end and never moves, like a single sighting, a reflection or a stand-in for a lost animal.
     It is no longer than its neighbours.
     """

@@ -25,7 +25,7 @@ class HeldFrame(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch:
+class FrameBatch:
     """Some frames, along the first axis of each array."""
 
     steps: NDArray[np.int64]
@@ -63,7 +63,7 @@ class Writer(Protocol):
     provenance: Provenance
     last_time: float  # of the last whole frame that was there on opening; -inf if there was none
 
-    def append(self, batch: Batch) -> None:
+    def append(self, batch: FrameBatch) -> None:
         """Once this returns the frames outlive the process. If it fails, the earlier ones do.
 
         The history is written first, so that no frame is ever there without the changes that led to it.

@@ -12,7 +12,7 @@ from murmur_gpu.core.optional import imported
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import append_whole, replacing
 from murmur_gpu.tracks.formats import history_file
-from murmur_gpu.tracks.formats.batch import Batch
+from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import FORMAT, Provenance, parsed_provenance
 from murmur_gpu.tracks.tables.text import parsed_table, read_text
@@ -50,7 +50,7 @@ class Writer:
         self.last_time = float(whole.splitlines()[-1].split(",")[1]) if whole else -np.inf
         self._file.seek(self._file.truncate(start + len(whole)))
 
-    def append(self, batch: Batch) -> None:
+    def append(self, batch: FrameBatch) -> None:
         if batch.history:
             history_file.append(self._history, batch.history)
             if not self.provenance.get(_HAS_HISTORY):

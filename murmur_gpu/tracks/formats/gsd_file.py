@@ -16,7 +16,7 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
 from murmur_gpu.tracks.crossings import Crossings
-from murmur_gpu.tracks.formats.batch import Batch
+from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.formats.gsd_appender import Appender, Chunks
 from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
@@ -56,7 +56,7 @@ class Writer:
                 )
         self._appender = Appender(path, frames)
 
-    def append(self, batch: Batch) -> None:
+    def append(self, batch: FrameBatch) -> None:
         frames = self._chunks(batch)
         if batch.history:
             frames[0][_HISTORY] = np.frombuffer(batch.history, np.uint8)
@@ -86,7 +86,7 @@ class Writer:
                 file.write_chunk(name, values.copy())
             file.end_frame()
 
-    def _chunks(self, batch: Batch) -> list[dict[str, NDArray[Any]]]:
+    def _chunks(self, batch: FrameBatch) -> list[dict[str, NDArray[Any]]]:
         """Of each frame."""
         frames, birds, dim = batch.positions.shape
         if self.provenance["format_version"] == 1:

@@ -14,7 +14,7 @@ from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
-from murmur_gpu.tracks.formats.batch import Batch
+from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.formats.staged_file import StagedFile
 from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
@@ -49,7 +49,7 @@ class Writer:
         self._frames = len(times := _whole_times(self._file))
         self.last_time = float(times.max(initial=-np.inf))
 
-    def append(self, batch: Batch) -> None:
+    def append(self, batch: FrameBatch) -> None:
         if batch.history:
             history = self._file[_HISTORY]
             history.resize(len(history) + len(batch.history), axis=0)

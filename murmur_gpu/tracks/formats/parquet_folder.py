@@ -12,7 +12,7 @@ import pyarrow.parquet
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.tracks.formats import history_file
-from murmur_gpu.tracks.formats.batch import Batch
+from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
 
@@ -41,7 +41,7 @@ class Writer:
         history_file.mend(path / _HISTORY)
         self._parts = len(list(path.glob(_PART)))
 
-    def append(self, batch: Batch) -> None:
+    def append(self, batch: FrameBatch) -> None:
         if batch.history:
             history_file.append(self._folder / _HISTORY, batch.history)
         table = batch.long_table().replace_schema_metadata({_KEY: json.dumps(self.provenance)})

@@ -29,24 +29,24 @@ class Commands:
         self._sliders = Sliders()
 
     def show(self) -> None:
-        replaying = self._app.lab.replaying
+        replaying = self._app.controller.replaying
         if not replaying and section("Flock", opened=True):
             self._flock()
         if section("Picture", opened=replaying):
             self._picture()
         if not replaying and section("Parameters"):
-            for name, value in self._sliders.changes(self._app.lab.model):
+            for name, value in self._sliders.changes(self._app.controller.model):
                 self._set(name, value)
 
     def _flock(self) -> None:
-        lab = self._app.lab
-        scene, model = lab.scene, lab.model
+        controller = self._app.controller
+        scene, model = controller.scene, controller.model
         if preset := choice("preset", scene.preset, list(PRESETS)):
-            self._asked.append(lambda: lab.restart(staging.lively(PRESETS[preset])))
+            self._asked.append(lambda: controller.restart(staging.lively(PRESETS[preset])))
         if birds := typed_number("birds", scene.birds, "Type a number and press Enter."):
-            self._asked.append(lambda: lab.set_birds(_whole("birds", birds)))
+            self._asked.append(lambda: controller.set_birds(_whole("birds", birds)))
         if seed := typed_number("seed", scene.seed, "Of the start and the noise. Press Enter."):
-            self._asked.append(lambda: lab.reseed(_whole("seed", seed)))
+            self._asked.append(lambda: controller.reseed(_whole("seed", seed)))
         rule = model.neighbours.declared()["rule"]
         for name in rule.choices:
             if imgui.radio_button(name, model.neighbours.rule == name):
@@ -55,22 +55,24 @@ class Commands:
             imgui.same_line()
         imgui.new_line()
         self._buttons(
-            ("Fly###pause" if lab.paused else "Pause###pause", lab.toggle_pause, "Space"),
-            ("Step", lab.single_step, "Take one step (.)"),
-            ("Reset", lab.reset, "Start again from the seed, with these parameters (R)"),
+            ("Fly###pause" if controller.paused else "Pause###pause", controller.toggle_pause, "Space"),
+            ("Step", controller.single_step, "Take one step (.)"),
+            ("Reset", controller.reset, "Start again from the seed, with these parameters (R)"),
         )
         self._buttons(
-            ("Stretch", lab.stretch, "Double every distance (])"),
-            ("Squeeze", lab.squeeze, "Halve every distance ([)"),
-            ("Scatter", lab.scatter, "Give every bird a random heading (X)"),
+            ("Stretch", controller.stretch, "Double every distance (])"),
+            ("Squeeze", controller.squeeze, "Halve every distance ([)"),
+            ("Scatter", controller.scatter, "Give every bird a random heading (X)"),
         )
         verb = "Recall" if model.predator.mode == "hunt" else "Launch"
         label = f"{verb} the {staging.predator_name(scene)}{'s' * (model.predator.count > 1)}###hunt"
         row: list[tuple[str, Callable[[], object], str]] = [
-            (label, lab.toggle_hunt, "F. Shift-drag in the picture to hold it in one place.")
+            (label, controller.toggle_hunt, "F. Shift-drag in the picture to hold it in one place.")
         ]
         if any(rule.section == "pillars" for rule in model.rules):
-            row.append((f"Pillars {'off' if model.obstacles else 'on'}###pillars", lab.toggle_pillars, "O"))
+            row.append(
+                (f"Pillars {'off' if model.obstacles else 'on'}###pillars", controller.toggle_pillars, "O")
+            )
         self._buttons(*row)
 
     def _picture(self) -> None:
@@ -84,7 +86,9 @@ class Commands:
         if changed:
             view.look = replace(view.look, bird_scale=scale)
         flags = clamped | imgui.SliderFlags_.logarithmic
-        app.lab.clock.speed = imgui.slider_float("time", app.lab.clock.speed, 0.05, 4, "%.2f ×", flags)[1]
+        app.controller.clock.speed = imgui.slider_float(
+            "time", app.controller.clock.speed, 0.05, 4, "%.2f ×", flags
+        )[1]
         explain("Slow motion, or fast. The step stays the same.")
         shown = app.fixed_quality or f"{_AUTOMATIC} ({view.look.quality})"
         if quality := choice("quality", shown, [_AUTOMATIC, *QUALITIES]):
@@ -99,7 +103,7 @@ class Commands:
             self._asked.append(action)
 
     def _set(self, name: str, value: object) -> None:
-        self._asked.append(functools.partial(self._app.lab.set, {name: value}))
+        self._asked.append(functools.partial(self._app.controller.set, {name: value}))
 
 
 def _whole(name: str, text: str) -> int:

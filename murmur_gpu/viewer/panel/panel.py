@@ -94,16 +94,16 @@ class Panel:
             with self._window("Controls", (0, 0), width=_WIDTH):
                 imgui.push_item_width(em(10.5))
                 self._commands.show()
-                if not app.lab.replaying:
-                    self.trials.show_controls(app.lab.scene.seed)
+                if not app.controller.replaying:
+                    self.trials.show_controls(app.controller.scene.seed)
                 imgui.pop_item_width()
                 imgui.text_disabled("H lists the keys. Tab hides the panel.")
-            if not app.lab.replaying:
+            if not app.controller.replaying:
                 with self._window("Readouts", (1, 0), width=17):
                     show_readouts(app)
-            if isinstance(app.lab, Replay):
+            if isinstance(app.controller, Replay):
                 with self._window("Timeline", (0.5, 1), width=_TIMELINE_WIDTH):
-                    show_timeline(app.lab, self._asked)
+                    show_timeline(app.controller, self._asked)
             if self.trials.job and self.trials.job.outcome:
                 between = imgui.get_io().display_size.x / em(1) - 2 * (_WIDTH + 2 * _MARGIN)
                 with self._window("Outcome", (0.5, 0.5), width=min(max(between, 25), 70)):
@@ -112,7 +112,9 @@ class Panel:
             self._keys()
         message, said = app.notice
         if message and time.perf_counter() - said < _NOTICE_SECONDS:
-            with self._window("Notice", (0.5, 0.8 if isinstance(app.lab, Replay) else 1), takes_input=False):
+            with self._window(
+                "Notice", (0.5, 0.8 if isinstance(app.controller, Replay) else 1), takes_input=False
+            ):
                 imgui.push_text_wrap_pos(em(40))
                 imgui.text_unformatted(message)
                 imgui.pop_text_wrap_pos()

@@ -41,7 +41,7 @@ def show_readouts(app: "App") -> None:
         _numbers(app, reading)
     traces = app.gauges.traces
     if section("Order", opened=True) and reading:
-        _order(traces, random_polarisation(app.lab.scene.birds, app.lab.model.space.dim))
+        _order(traces, random_polarisation(app.controller.scene.birds, app.controller.model.space.dim))
     if section("Correlation C(r)") and reading:
         _correlation(cast(Correlation, reading.correlation()))
     if section("Nearest distance") and reading:
@@ -54,20 +54,20 @@ def show_readouts(app: "App") -> None:
 
 
 def _numbers(app: "App", reading: Measurement | None) -> None:
-    lab, pace = app.lab, app.pace
-    for label, value, help in _measured_rows(reading, app.gauges.clusters, lab.model.space.dim):
+    controller, pace = app.controller, app.pace
+    for label, value, help in _measured_rows(reading, app.gauges.clusters, controller.model.space.dim):
         _row(label, value, help)
     if app.view.chosen is not None:
         _row(f"bird {app.view.chosen}", f"{app.view.sighting.neighbours} neighbours")
     imgui.separator()
-    _row(f"seed {lab.scene.seed}", f"{lab.simulation.time:.1f} s flown")
+    _row(f"seed {controller.scene.seed}", f"{controller.simulation.time:.1f} s flown")
     _row(f"{pace.frames_a_second:.0f} fps", f"step {_number(app.step_timer.milliseconds, 'ms')}")
-    if lab.paused:
+    if controller.paused:
         imgui.text_colored(AMBER, "paused")
-    elif 0 < pace.share_of_real_time < _KEEPING_UP * lab.clock.speed:
+    elif 0 < pace.share_of_real_time < _KEEPING_UP * controller.clock.speed:
         imgui.text_colored(AMBER, f"behind: {pace.share_of_real_time:.2f} × real time")
     else:
-        imgui.text_disabled(f"{lab.clock.speed * lab.rate:.2g} × real time")
+        imgui.text_disabled(f"{controller.clock.speed * controller.rate:.2g} × real time")
 
 
 @functools.lru_cache(maxsize=1)  # a reading is shown for many frames

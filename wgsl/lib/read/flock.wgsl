@@ -5,11 +5,11 @@ alias Counter = u32;
 @bind var<storage, read> flocks: array<Flock>;
 
 fn flock_origin() -> vec3f {
-    return flocks[0].brief.origin;
+    return flocks[0].uniforms.origin;
 }
 
 fn flock_centre() -> vec3f {
-    return flocks[0].brief.origin + flocks[0].centre;
+    return flocks[0].uniforms.origin + flocks[0].centre;
 }
 
 fn flock_heading() -> vec3f {
@@ -17,13 +17,13 @@ fn flock_heading() -> vec3f {
 }
 
 fn predator_present(rank: u32) -> bool {
-    return rank < PREDATORS && flocks[0].brief.predators[rank].mode != OFF;
+    return rank < PREDATORS && flocks[0].uniforms.predators[rank].mode != OFF;
 }
 
 fn predator_position(rank: u32) -> vec3f {
-    return flocks[0].brief.origin + flocks[0].brief.predators[rank].position;
+    return flocks[0].uniforms.origin + flocks[0].uniforms.predators[rank].position;
 }
 
 fn predator_velocity(rank: u32) -> vec3f {
-    return flocks[0].brief.predators[rank].velocity;
+    return flocks[0].uniforms.predators[rank].velocity;
 }

@@ -3,10 +3,10 @@
 #import lib/sizes
 
 struct Marks {
-    groups: Tally,  // these three words are the dispatch of stragglers.wgsl
+    groups: Tally,  // these three words are the dispatch of search_fallback.wgsl
     groups_yz: array<u32, 2>,
-    stragglers: Tally,  // birds queued for that pass
-    loners: Tally,      // birds queued for loners.wgsl
+    fallback: Tally,  // birds queued for that pass
+    coarse: Tally,    // birds queued for search_coarse.wgsl
     @align(16) words: array<Mark>,  // a bit for each block, then three words for each region
 }
 
@@ -16,7 +16,7 @@ fn first_region_word() -> u32 {
     return sizes.scan_blocks * (SCAN_BLOCK / 32u);
 }
 
-// Loners queue in the second half of moved_motion, and stragglers in moved_places.
-fn loner_row(index: u32) -> u32 {
+// The coarse search's queue is the second half of moved_motion, and the fallback's is moved_places.
+fn coarse_row(index: u32) -> u32 {
     return sizes.total + index;
 }

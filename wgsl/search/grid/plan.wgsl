@@ -1,5 +1,5 @@
 // Choosing the next grid from the probes. Only speed depends on the choice.
-#import brief/publish
+#import uniforms/publish
 #import search/grid/guess
 #import search/grid/marks
 #import search/grid/probes
@@ -37,7 +37,7 @@ fn region_width(grid: Grid) -> f32 {
     let near = probes_within(widest);
     let far = sizes.probes - near;
     let typical = select(2.0 * widest, ranked_probe(min(near + far / 2u, sizes.probes - 1u)).w, far > 0u);
-    let needed = KEPT > 0u && (far >= 2u || marks.loners > sizes.total / 100u);
+    let needed = KEPT > 0u && (far >= 2u || marks.coarse > sizes.total / 100u);
     return select(0.0, REGION_OVER_RANGE * typical, needed);
 }
 
@@ -75,7 +75,7 @@ fn planned_grid() -> Grid {
     return grid;
 }
 
-// Every thread of the replica's one workgroup calls this. Thread 0 then has a brief to publish.
+// Every thread of the replica's one workgroup calls this. Thread 0 then has uniforms to publish.
 fn plan_sort(thread: u32) {
     rank_probes(thread);
     if thread == 0u {

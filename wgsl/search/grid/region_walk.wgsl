@@ -4,7 +4,7 @@
 #import search/grid/regions
 #import read/moved_motion
 
-const MOST_MET = 384u;  // past this many, stragglers.wgsl is quicker
+const MOST_MET = 384u;  // past this many, search_fallback.wgsl is quicker
 
 var<private> crowd_square: f32;  // m²; every bird in the ball that has not been met is at least this far
 var<private> met: u32;

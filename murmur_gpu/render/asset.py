@@ -32,7 +32,7 @@ MAX_TEXTURES = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Asset:
     """Triangles and their textures. The first texture is white, for the parts that have none."""
 
     vertices: NDArray[np.void]
@@ -48,7 +48,7 @@ class Model:
         means = np.array([(np.asarray(image) / 255.0).mean(axis=(0, 1)) ** 2.2 for image in self.textures])
         return np.asarray((self.vertices["colour"] * means[self.vertices["uv"][:, 2].astype(int)]).mean(0))
 
-    def simplified(self, triangles: int) -> "Model":
+    def simplified(self, triangles: int) -> "Asset":
         """At most so many triangles, by merging the vertices in each cell of an ever coarser grid."""
         model = self
         cells = 2 * np.sqrt(triangles)
@@ -57,7 +57,7 @@ class Model:
             cells *= 0.85
         return model
 
-    def _clustered(self, cells: float) -> "Model":
+    def _clustered(self, cells: float) -> "Asset":
         offsets = self.positions - self.positions.min(axis=0)
         cell = (offsets * (cells / offsets.max())).astype(np.int64)
         _, first, merged = np.unique(cell @ (1, 1 << 20, 1 << 40), return_index=True, return_inverse=True)
@@ -67,7 +67,7 @@ class Model:
 
 
 @functools.cache
-def load_asset(name: str) -> Model:
+def load_asset(name: str) -> Asset:
     """One of the models that come with the package."""
     return load_model(ASSETS / f"{name}.glb")
 
@@ -78,7 +78,7 @@ def preload_assets() -> None:
     threading.Thread(target=lambda: [load_asset(name) for name in names]).start()
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path) -> Asset:
     """Every mesh of a GLB file, where its nodes put it."""
     import trimesh
 
@@ -97,7 +97,7 @@ def load_model(path: Path) -> Model:
         raise InputError(f"cannot use the model {path}: {error or 'the file is damaged'}") from None
 
 
-def _flatten(scene: "trimesh.Scene") -> Model:
+def _flatten(scene: "trimesh.Scene") -> Asset:
     import trimesh
 
     textures = [Image.new("RGB", (1, 1), "white")]
@@ -120,7 +120,7 @@ def _flatten(scene: "trimesh.Scene") -> Model:
         parts.append(part)
     if not parts or not any(np.ptp(part["position"], axis=0).any() for part in parts):
         raise ValueError("it holds no triangles")
-    return Model(np.concatenate(parts), np.concatenate(faces).astype(np.uint32), tuple(textures))
+    return Asset(np.concatenate(parts), np.concatenate(faces).astype(np.uint32), tuple(textures))
 
 
 def _apply_material(visual: Any, part: NDArray[np.void], textures: list[Image.Image]) -> None:

@@ -1,4 +1,4 @@
-// A weak pull towards a point that traces a trefoil round the roost. physics/rules/leash.py gives the reasons.
+// A weak pull towards a point that traces a trefoil round the roost. physics/rules/roost_attraction.py gives the reasons.
 fn steer(p: Params, me: Bird) -> vec3f {
     let phase = cos_sin(2.0 * PI * f32(world.step % p.period_steps) / f32(p.period_steps));
     let c = phase.x;

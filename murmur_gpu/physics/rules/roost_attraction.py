@@ -11,7 +11,7 @@ _WAVELENGTH = 4.0  # of the swell, in leash radii
 
 
 @dataclass(frozen=True)
-class Leash(Rule):
+class RoostAttraction(Rule):
     """A weak pull towards a point that traces a trefoil round the roost.
 
     Round a fixed point, birds on wider orbits fall behind until the flock is a ring; a moving one keeps them
@@ -20,7 +20,7 @@ class Leash(Rule):
     """
 
     section = "leash"
-    wgsl = "physics/rules/leash"
+    wgsl = "physics/rules/roost_attraction"
 
     weight: float = parameter(0.055, "", "pull towards the roost", limits=(0, 100), slider=(0, 0.2))
     roost: Vector = parameter((0.0, 0.0, 60.0), "m", "what the flock wheels round", slider=(-200, 200))
@@ -56,7 +56,7 @@ class Leash(Rule):
 
 
 @dataclass(frozen=True)
-class PullingLeash(Leash):
+class PullingRoostAttraction(RoostAttraction):
     """For birds whose steering is an acceleration."""
 
     weight: float = parameter(3.0, "m/s²", "pull towards the roost", limits=(0, 100), slider=(0, 10))

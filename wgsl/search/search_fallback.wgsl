@@ -1,6 +1,6 @@
-// The k nearest of the birds that loners.wgsl gave up on, a workgroup a bird. The threads share out the
+// The k nearest of the birds that search_coarse.wgsl gave up on, a workgroup a bird. The threads share out the
 // occupied blocks of the ball, or all the birds where that is less work. Ties go to the lower id.
-#import brief/load
+#import uniforms/load
 #import search/grid/blocks
 #import search/grid/marks
 #import search/grid/walk
@@ -30,14 +30,14 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     take_listed(thread);  // some drivers leave workgroup memory as they found it
-    for (var index = unsliced(group.x); index < marks.stragglers; index += groups.x * sizes.slices) {
+    for (var index = unsliced(group.x); index < marks.fallback; index += groups.x * sizes.slices) {
         find_nearest(load_moved_places(index).x, thread);
     }
     report_cut_loops();
 }
 
 fn find_nearest(slot: u32, thread: u32) {
-    enter_replica(slot / sizes.birds, load_brief(slot / sizes.birds));
+    enter_replica(slot / sizes.birds, load_uniforms(slot / sizes.birds));
     look_from(slot);
     let grid = flock.grid;
     let reach = flock.params.neighbours.reach;

@@ -1,4 +1,4 @@
-// Reeds and trees: upright cards that face the eye and sway.
+// Reeds and trees: upright billboards that face the eye and sway.
 #import render/corners
 #import render/daylight
 #import render/filtering
@@ -6,7 +6,7 @@
 
 @bind var outlines: texture_2d_array<f32>;
 
-struct Card {
+struct Billboard {
     @builtin(position) pixel: vec4f,
     @location(0) uv: vec2f,
     @location(1) colour: vec4f,
@@ -14,7 +14,7 @@ struct Card {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(0) stand: vec4f, @location(1) kind: vec2f) -> Card {
+fn vertex(@builtin(vertex_index) index: u32, @location(0) stand: vec4f, @location(1) kind: vec2f) -> Billboard {
     let corner = square_corner(index);
     let reed = 1.0 - kind.x;
     let foot = vec3f(stand.xy, 0.0) - frame().eye;
@@ -31,12 +31,12 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) stand: vec4f, @locatio
     let own = mix(vec3f(0.012, 0.012, 0.014), mix(vec3f(0.004, 0.003, 0.003), tips, corner.y - 2.0 * min(ray.z, 0.0)), reed) * kind.y;
     let mist = 1.5 - 0.9 * corner.y;  // it lies low
     let light = mix(haze_light(ray) * vec3f(0.6, 0.7, 0.9), own, clearness(seen * mist));
-    // A card gives itself away from close by and from above.
+    // A billboard gives itself away from close by and from above.
     let opacity = smoothstep(2.0, 6.0, length(foot)) * (1.0 - smoothstep(0.2, 0.45, -ray.z));
-    return Card(project_scenery(seen), vec2f(corner.x, 1.0 - corner.y), vec4f(tone_map(light), 1.0) * opacity, u32(kind.x));
+    return Billboard(project_scenery(seen), vec2f(corner.x, 1.0 - corner.y), vec4f(tone_map(light), 1.0) * opacity, u32(kind.x));
 }
 
 @fragment
-fn fragment(card: Card) -> @location(0) vec4f {
-    return card.colour * textureSample(outlines, clamped, card.uv, card.layer).r;
+fn fragment(billboard: Billboard) -> @location(0) vec4f {
+    return billboard.colour * textureSample(outlines, clamped, billboard.uv, billboard.layer).r;
 }

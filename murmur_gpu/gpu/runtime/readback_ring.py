@@ -13,7 +13,7 @@ Note = TypeVar("Note")
 _SLOTS = 4
 
 
-class Mailbox(Generic[Note]):
+class ReadbackRing(Generic[Note]):
     """Each copy of `source` travels with a note of the caller's."""
 
     def __init__(self, device: wgpu.GPUDevice, source: wgpu.GPUBuffer) -> None:

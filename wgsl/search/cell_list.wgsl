@@ -5,7 +5,7 @@
 #import read/moved_places
 #import read/moved_motion
 
-@bind var<storage, read_write> roster: array<u32>;
+@bind var<storage, read_write> cell_list: array<u32>;
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -16,5 +16,5 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let grid = flock.grid;
     let place = load_moved_places(slot);
     let start = start_of(entry_of(grid, cell_of(grid, position_of(place))));
-    roster[start + rank_on(load_moved_motion(2u * slot + 1u).w)] = place.w;
+    cell_list[start + rank_on(load_moved_motion(2u * slot + 1u).w)] = place.w;
 }

@@ -9,7 +9,7 @@ from murmur_gpu.physics.vectors import dot, scaled, scaled_along
 
 
 @dataclass(frozen=True)
-class ElbowRoom(Rule):
+class AnisotropicSeparation(Rule):
     """Away from neighbours inside a zone that is long ahead and behind. At the border a smaller zone will do.
 
     The zone's shape puts the nearest neighbours at the sides, and its shrinking makes the border dense.
@@ -17,7 +17,7 @@ class ElbowRoom(Rule):
     """
 
     section = "separation"
-    wgsl = "physics/rules/elbow_room"
+    wgsl = "physics/rules/anisotropic_separation"
 
     weight: float = parameter(
         37.7, "m/s²", "wS: the push from a bird in contact", limits=(0, 1e4), slider=(0, 120)

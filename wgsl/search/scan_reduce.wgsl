@@ -43,7 +43,7 @@ fn clear_marks(block: u32, thread: u32) {
     if block == 0u && thread == 0u {
         marks.groups = 0u;
         marks.groups_yz = array(1u, 1u);
-        marks.stragglers = 0u;
-        marks.loners = 0u;
+        marks.fallback = 0u;
+        marks.coarse = 0u;
     }
 }

@@ -6,7 +6,7 @@
 
 @bind var<storage, read_write> counts: array<atomic<u32>>;
 
-fn enrol(slot: u32, id: u32, position: vec3f, flight: vec4f, spin: vec3f, range: f32) {
+fn bin_bird(slot: u32, id: u32, position: vec3f, flight: vec4f, spin: vec3f, range: f32) {
     let grid = flock.grid;
     let rank = atomicAdd(&counts[first_entry() + entry_of(grid, cell_of(grid, position))], 1u);
     if rank > RANK_MASK {

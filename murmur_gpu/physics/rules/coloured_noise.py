@@ -10,7 +10,7 @@ from murmur_gpu.physics.vectors import left_of, scaled
 
 
 @dataclass(frozen=True)
-class Weave(Rule):
+class ColouredNoise(Rule):
     """Each bird eases from one random departure from its course to the next, in its own time.
 
     Every push is taken back by the next, so the pushes do not add up. White noise of the same disorder
@@ -18,7 +18,7 @@ class Weave(Rule):
     """
 
     section = "noise"
-    wgsl = "physics/rules/weave"
+    wgsl = "physics/rules/coloured_noise"
 
     strength: float = parameter(29.0, "m/s²", "η: the push aside", limits=(0, 1e4), slider=(0, 80))
     ahead: float = parameter(

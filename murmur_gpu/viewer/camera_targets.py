@@ -8,8 +8,8 @@ import wgpu
 
 from murmur_gpu.core.state import MAX_PREDATORS, Array
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
-from murmur_gpu.gpu.runtime.mailbox import Mailbox
 from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.runtime.readback_ring import ReadbackRing
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.physics.probes import MAX_PROBES, probe_ids
 
@@ -53,7 +53,7 @@ class Sighting:
         return self.predators[0] if self.predators else None
 
 
-class Spotter:
+class CameraTargets:
     """It also writes the chosen bird's links to its neighbours into `links`, for the renderer."""
 
     def __init__(self, memory: FlockMemory, links: wgpu.GPUBuffer) -> None:
@@ -64,7 +64,7 @@ class Spotter:
         self._resources = {"sighting": self._sighting, "request": self._request, "links": links}
         self._survey = memory.kernel("viewer/survey", 1, self._resources)
         self._single_out: Kernel | None = None
-        self._mailbox = Mailbox[float](device, self._sighting)
+        self._readback = ReadbackRing[float](device, self._sighting)
         self._latest: Sighting | None = None
 
     def look(self, time: float, lead: float, bird: int | None, wait: bool = False) -> Sighting:
@@ -77,8 +77,8 @@ class Spotter:
             )
             kernels.append(self._single_out)
         submit(self._device, kernels)
-        self._mailbox.post(time)
-        if arrived := self._mailbox.newest(wait or self._latest is None):
+        self._readback.post(time)
+        if arrived := self._readback.newest(wait or self._latest is None):
             self._latest = self._unpacked(*arrived)
         assert self._latest
         return self._latest

@@ -15,7 +15,7 @@ STRETCH = 2.0
 _PILLARS = 6
 
 
-class Lab:
+class Controller:
     """A change that is refused raises InputError, and leaves the flock as it was."""
 
     replaying = False  # whether the flock on show comes from tracks

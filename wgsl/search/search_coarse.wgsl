@@ -1,6 +1,6 @@
 // The k nearest of the birds that search.wgsl gave up on, a thread a bird, from the regions' lists.
-// A bird with a tie or near a crowd is queued for stragglers.wgsl, as is every bird of a flock without regions.
-#import brief/load
+// A bird with a tie or near a crowd is queued for search_fallback.wgsl, as is every bird of a flock without regions.
+#import uniforms/load
 #import search/grid/region_walk
 #import search/neighbourhood/alone
 #import write/moved_places
@@ -18,16 +18,16 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let group_count = groups.x * groups.y;
-    let queued = atomicLoad(&marks.loners);
+    let queued = atomicLoad(&marks.coarse);
     // A short queue is spread over all the workgroups.
     for (var index = thread * group_count + group_index(group); index < queued; index += GROUP * group_count) {
-        let entry = load_moved_motion(loner_row(index));
+        let entry = load_moved_motion(coarse_row(index));
         let slot = entry.x;
-        enter_replica(slot / sizes.birds, load_brief(slot / sizes.birds));
-        if entry.y == TOO_FAR && found_among_loners(slot) {
+        enter_replica(slot / sizes.birds, load_uniforms(slot / sizes.birds));
+        if entry.y == TOO_FAR && found_in_regions(slot) {
             store_nearest(slot);
         } else {
-            let place = atomicAdd(&marks.stragglers, 1u);
+            let place = atomicAdd(&marks.fallback, 1u);
             store_moved_places(place, vec4u(slot));
             atomicMax(&marks.groups, min(place + 1u, 65535u));
         }
@@ -35,7 +35,7 @@ fn main(
     report_cut_loops();
 }
 
-fn found_among_loners(slot: u32) -> bool {
+fn found_in_regions(slot: u32) -> bool {
     look_from(slot);
     begin_region_walks();
     let reach = flock.params.neighbours.reach;

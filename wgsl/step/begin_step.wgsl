@@ -11,7 +11,7 @@ var<workgroup> probe_headings: array<vec3f, MAX_PROBES>;
 
 @compute @workgroup_size(MAX_PROBES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_replica(group.z, flocks[group.z].brief);
+    enter_replica(group.z, flocks[group.z].uniforms);
     probe_headings[thread] = load_flights(flocks[replica].probe_slots[min(thread, sizes.probes - 1u)]).xyz;
     enter_world(flock.step);
     for (var rank = 0u; rank < PREDATORS; rank++) {
@@ -33,7 +33,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     flock.shift = shift;
     flock.origin += shift;
     flock.step += 1u;
-    publish_brief(replica, flock);
+    publish_uniforms(replica, flock);
 
     var heading = vec3f();
     for (var probe = 0u; probe < sizes.probes; probe++) {
