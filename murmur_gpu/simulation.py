@@ -58,6 +58,8 @@ class Simulation:
         replicas: a number of flocks, or a mapping of parameter values for each.
     """
 
+    _checked_models: list[Model]
+
     def __init__(
         self,
         scene: str | os.PathLike[str] | Scene = "starling",
@@ -89,6 +91,7 @@ class Simulation:
         self._begin(
             Checkpoint(found.preset, found.setting, models, state, batched, (0, 0.0), lineage, engine, "")
         )
+        self._checked_models = models
 
     def _begin(self, start: Checkpoint) -> None:
         self.preset = start.preset
@@ -103,6 +106,12 @@ class Simulation:
         self._epoch = start.epoch
         self._engine: Engine = _engine_type(self.engine)(start.models, start.state)
         self._models = start.models
+        self._checked_models = []  # a checkpoint that this engine cannot step still opens
+
+    def _check_room(self, models: list[Model]) -> None:
+        if models is not self._checked_models:
+            _engine_type(self.engine).check_room(models, self.birds)
+            self._checked_models = models
 
     def _restart(self, models: list[Model], state: State) -> None:
         self._engine = self._engine.restarted(models, state)
@@ -192,6 +201,7 @@ class Simulation:
             while self.cues and self.cues[0][0].step <= self.steps:
                 self._repeat(*self.cues[0])
                 self.cues.popleft()
+            self._check_room(self._models)
             stop = min(end, self.cues[0][0].step) if self.cues else end
             self._engine.step(min([stop - self.steps, *(it.steps_to_next for it in self.watchers)]))
             self._show_watchers()
@@ -207,15 +217,14 @@ class Simulation:
         if new.space.dim != old.space.dim:
             raise InputError(f"space.dim cannot change in flight; make a new Simulation for {new.space.dim}D")
         if models != before:
-            _engine_type(self.engine).check_room(models, self.birds)
+            self._check_room(models)
         epoch = self._epoch if new.clock == old.clock else (self.steps, self.time)
         counts = [model.predator.count for model in models]
+        moved = [now.space != was.space for now, was in zip(models, before, strict=True)]
         with self._changing():
-            if any(moved := [a.space != b.space for a, b in zip(models, self._models, strict=True)]):
-                state = interventions.settled(self.state(), models, moved)
+            if any(moved) or counts != [model.predator.count for model in before]:  # the state changes too
+                state = interventions.settled(self.state(), models, moved) if any(moved) else self.state()
                 self._restart(models, state.keeping_predators(counts))
-            elif counts != [model.predator.count for model in self._models]:
-                self._restart(models, self.state().keeping_predators(counts))
             else:
                 self._engine.set_models(models)
             self._models, self._epoch = models, epoch
@@ -227,8 +236,9 @@ class Simulation:
 
         With replicas, `factor` may be a list with one for each.
         """
+        state = self.state()
         self._intervene(
-            "stretch", {"factor": factor}, interventions.stretched(self.state(), self._models, factor)
+            "stretch", {"factor": factor}, state, interventions.stretched(state, self._models, factor)
         )
 
     def squeeze(self, factor: float) -> None:
@@ -254,12 +264,15 @@ class Simulation:
         state = self._engine.state()
         chosen = interventions.birds_near(state, self._models, centre, radius, birds, replicas)
         dim = self._models[0].space.dim
-        self._intervene("turn", {"angle": angle}, interventions.turned(state, chosen, angle, axis, dim))
+        self._intervene(
+            "turn", {"angle": angle}, state, interventions.turned(state, chosen, angle, axis, dim)
+        )
         return chosen if self.replicas else chosen[0]
 
     def scatter(self) -> None:
         """Give every bird a random heading."""
-        self._intervene("scatter", {}, interventions.scattered(self.state(), self._models[0].space.dim))
+        state = self.state()
+        self._intervene("scatter", {}, state, interventions.scattered(state, self._models[0].space.dim))
 
     def snapshot(self) -> Snapshot:
         """A copy of the flock as it is now."""
@@ -309,13 +322,18 @@ class Simulation:
         now = self.replicas or 1, self.birds, self.steps
         if (state.replicas, state.birds, state.step) != now:
             raise InputError(f"the state must have this simulation's replicas, birds and step, {now}")
-        self._intervene("set_state", {}, state)
+        self._intervene("set_state", {}, None, state)
 
     def _intervene(
-        self, kind: str, details: Mapping[str, Any], state: State, to: Checkpoint | None = None
+        self,
+        kind: str,
+        details: Mapping[str, Any],
+        before: State | None,
+        state: State,
+        to: Checkpoint | None = None,
     ) -> None:
-        """Go on from `state`; with `to`, from its parameters and clock too."""
-        states = (self.state(), state) if self.watchers else None
+        """Go on from `state`; with `to`, from its parameters and clock too. `before` saves a second read."""
+        states = (before or self.state(), state) if self.watchers else None
         with self._changing():
             self._restart(to.models if to else self._models, state)
             self._epoch = to.epoch if to else self._epoch
@@ -325,7 +343,7 @@ class Simulation:
         if after is None:
             self.set(change.params)
         else:
-            self._intervene(change.kind, change.details, after.on_engine(self.engine).state, after)
+            self._intervene(change.kind, change.details, None, after.on_engine(self.engine).state, after)
 
     def _changed(self, kind: str, details: Mapping[str, Any], states: tuple[State, State] | None) -> None:
         self.lineage = replace(self.lineage, changed_at=self.steps)

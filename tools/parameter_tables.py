@@ -4,6 +4,7 @@ from pathlib import Path
 
 from murmur_gpu.core.params import shown
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.physics.catalogue import MOTIONS, PREDATORS, RULES, STARTS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "parameters.md"
 INTRODUCTION = """# Parameters
@@ -18,7 +19,23 @@ def page():
     families = {}  # presets that are made of the same pieces share a table
     for scene in PRESETS.values():
         families.setdefault(tuple(map(type, scene.model.pieces)), []).append(scene)
-    return INTRODUCTION + "".join(_table(scenes) for scenes in families.values())
+    return INTRODUCTION + "".join(_table(scenes) for scenes in families.values()) + _pieces()
+
+
+def _pieces():
+    kinds = {"rules": RULES, "motion": MOTIONS, "predator": PREDATORS, "start": STARTS}
+    rows = [
+        f"| `{role}` | `{name}` | `{kind.section}` | {_summary(kind)} |\n"
+        for role, named in kinds.items()
+        for name, kind in named.items()
+    ]
+    return "\n## Pieces\n\n| Kind | Name | Section | What it does |\n| --- | --- | --- | --- |\n" + "".join(
+        rows
+    )
+
+
+def _summary(kind):
+    return " ".join(kind.__doc__.split("\n\n")[0].split()).replace("|", r"\|")
 
 
 def _table(scenes):

@@ -14,11 +14,11 @@ from murmur_gpu.gpu.runtime.device import describe, keeps_textures, on_any_backe
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.step import queries
-from murmur_gpu.gpu.step.codegen import has_view_cone
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.pacing import Pacer
 from murmur_gpu.gpu.step.precision import check_resolved
-from murmur_gpu.gpu.step.sizes import Sizes, largest_flock, list_length
+from murmur_gpu.gpu.step.shader_key import ShaderKey
+from murmur_gpu.gpu.step.sizes import Sizes, largest_flock
 from murmur_gpu.gpu.step.transfer import download, upload
 from murmur_gpu.models.model import Model
 
@@ -26,7 +26,6 @@ from murmur_gpu.models.model import Model
 class GpuEngine:
     def __init__(self, models: Sequence[Model], state: State, device: wgpu.GPUDevice | None = None) -> None:
         self.steps = state.step
-        self._resolved: Sequence[Model] = ()
         if device:
             self._load(device, models, state)
         else:
@@ -61,9 +60,6 @@ class GpuEngine:
         return self._quarry_passes * hunted + self._flight_passes
 
     def step(self, steps: int) -> None:
-        if self._resolved is not self._models:  # a checkpoint whose dt is too short still opens
-            check_resolved(self._models, self.memory.sizes.birds)
-            self._resolved = self._models
         last, queue = self.steps + steps, queue_of(self.device)
         while self.steps < last:
             batch = self._pacer.next_batch(last - self.steps)
@@ -75,7 +71,7 @@ class GpuEngine:
         self.memory.read_flocks()
 
     def set_models(self, models: Sequence[Model]) -> None:
-        if any(shape(models) != shape(self._models) for shape in (list_length, has_view_cone)):
+        if ShaderKey.of(models) != self.memory.key:
             self._load(self.device, models, self.state())
             return
         self.memory.write_params(models)

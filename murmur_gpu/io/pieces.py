@@ -1,4 +1,4 @@
-"""The names by which files know a model's pieces. A name, once written, never changes its meaning."""
+"""The names by which files know a model's pieces."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,86 +8,19 @@ from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.models.model import Clock, Model
 from murmur_gpu.models.own_rules import with_own_rules
-from murmur_gpu.physics.contract import Motion, Predator, Rule
-from murmur_gpu.physics.motion.clamped_euler import ClampedEuler
-from murmur_gpu.physics.motion.inertial_spin import InertialSpin
-from murmur_gpu.physics.motion.inertial_turn import InertialTurn
-from murmur_gpu.physics.motion.instant_turn import InstantTurn
-from murmur_gpu.physics.motion.limited_turn import LimitedTurn
+from murmur_gpu.physics.catalogue import MOTIONS, PREDATORS, RULES, STARTS
+from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.neighbourhood import Neighbourhood
-from murmur_gpu.physics.predators.falcon import Falcon, Peregrine
-from murmur_gpu.physics.predators.hawk import Hawk
-from murmur_gpu.physics.rules.alignment import Alignment
-from murmur_gpu.physics.rules.anisotropic_separation import AnisotropicSeparation
-from murmur_gpu.physics.rules.border_cohesion import BorderCohesion
-from murmur_gpu.physics.rules.centroid_cohesion import CentroidCohesion
-from murmur_gpu.physics.rules.coloured_noise import ColouredNoise
-from murmur_gpu.physics.rules.copied_roll import CopiedRoll
-from murmur_gpu.physics.rules.course_alignment import CourseAlignment
-from murmur_gpu.physics.rules.direction_noise import DirectionNoise
-from murmur_gpu.physics.rules.edge_cohesion import EdgeCohesion
-from murmur_gpu.physics.rules.force_limit import ForceLimit
-from murmur_gpu.physics.rules.gaussian_angle_noise import GaussianAngleNoise
-from murmur_gpu.physics.rules.heading_average import HeadingAverage
-from murmur_gpu.physics.rules.kicks import Kicks
-from murmur_gpu.physics.rules.level import Level, PullingLevel
-from murmur_gpu.physics.rules.linear_separation import LinearSeparation
-from murmur_gpu.physics.rules.pillars import Pillars
-from murmur_gpu.physics.rules.repulsion import Repulsion
-from murmur_gpu.physics.rules.roost_attraction import PullingRoostAttraction, RoostAttraction
-from murmur_gpu.physics.rules.summed_zones import SummedZones
-from murmur_gpu.physics.rules.uniform_angle_noise import UniformAngleNoise
-from murmur_gpu.physics.rules.velocity_alignment import VelocityAlignment
-from murmur_gpu.physics.rules.walls import Walls
-from murmur_gpu.physics.rules.wind import Wind
-from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.start import Start
 
-RULES: dict[str, type[Rule]] = {
-    "alignment": Alignment,
-    "anisotropic_separation": AnisotropicSeparation,
-    "border_cohesion": BorderCohesion,
-    "centroid_cohesion": CentroidCohesion,
-    "coloured_noise": ColouredNoise,
-    "copied_roll": CopiedRoll,
-    "course_alignment": CourseAlignment,
-    "direction_noise": DirectionNoise,
-    "edge_cohesion": EdgeCohesion,
-    "force_limit": ForceLimit,
-    "gaussian_angle_noise": GaussianAngleNoise,
-    "heading_average": HeadingAverage,
-    "kicks": Kicks,
-    "leash": RoostAttraction,
-    "level": Level,
-    "linear_separation": LinearSeparation,
-    "pillars": Pillars,
-    "pulling_leash": PullingRoostAttraction,
-    "pulling_level": PullingLevel,
-    "repulsion": Repulsion,
-    "summed_zones": SummedZones,
-    "uniform_angle_noise": UniformAngleNoise,
-    "velocity_alignment": VelocityAlignment,
-    "walls": Walls,
-    "wind": Wind,
-    "zones": Zones,
-}
-_MOTIONS: dict[str, type[Motion]] = {
-    "clamped_euler": ClampedEuler,
-    "inertial_spin": InertialSpin,
-    "inertial_turn": InertialTurn,
-    "instant_turn": InstantTurn,
-    "limited_turn": LimitedTurn,
-}
-_PREDATORS: dict[str, type[Predator]] = {"falcon": Falcon, "hawk": Hawk, "peregrine": Peregrine}
 # By their field of `Model`. A file need not name a piece that is "standard".
 KINDS: dict[str, Mapping[str, type[Piece]]] = {
     "rules": RULES,
-    "motion": _MOTIONS,
-    "predator": _PREDATORS,
+    "motion": MOTIONS,
+    "predator": PREDATORS,
     "neighbours": {"standard": Neighbourhood},
     "space": {"standard": Space},
-    "start": {"standard": Start},
+    "start": STARTS,
     "clock": {"standard": Clock},
 }
 OWN, PYTHON = "rules.", "python."  # before the section of a user's rule; before the name of any other class

@@ -10,10 +10,10 @@ import numpy as np
 from murmur_gpu.core.params import Parameter, Piece, Value, parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.physics.contract import Circle, Motion, Pose, Predator, Rule, World
+from murmur_gpu.physics.contract import Circle, Motion, Pose, Predator, Rule, Start, World
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.start import Start
+from murmur_gpu.physics.starts.cloud import Cloud
 
 AnyPiece = TypeVar("AnyPiece", bound=Piece)
 
@@ -45,7 +45,7 @@ class Model:
     predator: Predator
     neighbours: Neighbourhood = field(default_factory=Neighbourhood)
     space: Space = field(default_factory=Space)
-    start: Start = field(default_factory=Start)
+    start: Start = field(default_factory=Cloud)
     clock: Clock = field(default_factory=Clock)
     own_code: tuple[OwnCode, ...] = ()  # for each rule that a user has added
 
@@ -113,6 +113,11 @@ class Model:
             piece.dotted(name): getattr(piece, name) for piece in self.pieces for name in piece.declared()
         }
 
+    def shared_values(self) -> tuple[tuple[str, Value], ...]:
+        """Those that replicas must have in common."""
+        values = self.values()
+        return tuple((name, values[name]) for name, declared in self.declared().items() if declared.shared)
+
     def with_values(self, values: Mapping[str, object]) -> Self:
         """This model with some parameters changed, after checking each."""
         declared = self.declared()
@@ -148,12 +153,11 @@ def dotted_values(values: Mapping[str, object], prefix: str = "") -> dict[str, o
 
 def check_shared(models: Sequence[Model]) -> None:
     """Refuse replicas that one dispatch cannot step together."""
-    shared = [name for name, declared in models[0].declared().items() if declared.shared]
-    first, *others = (model.values() for model in dict.fromkeys(models))
+    first, *others = (model.shared_values() for model in dict.fromkeys(models))
     for values in others:
-        for name in shared:
-            if values[name] != first[name]:
+        for (name, value), (_, other) in zip(first, values, strict=True):
+            if value != other:
                 raise InputError(
-                    f"replicas must share {name}, but have {first[name]!r} and {values[name]!r}; "
+                    f"replicas must share {name}, but have {value!r} and {other!r}; "
                     "make a Simulation for each value"
                 )

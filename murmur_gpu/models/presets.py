@@ -37,7 +37,7 @@ from murmur_gpu.physics.rules.walls import Walls
 from murmur_gpu.physics.rules.wind import Wind
 from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.start import Start
+from murmur_gpu.physics.starts.cloud import Cloud
 
 _STARLING = Model(
     rules=(
@@ -68,7 +68,7 @@ _STARLING_FIELD = Model(
     motion=InertialSpin(),
     predator=Peregrine(),
     neighbours=Neighbourhood(k=12),
-    start=Start(density=0.2, shape=(4, 5, 1), order=1),
+    start=Cloud(density=0.2, shape=(4, 5, 1), order=1),
 )
 
 _SCHOOL = Model(
@@ -86,7 +86,7 @@ _SCHOOL = Model(
     predator=Hawk(),
     neighbours=Neighbourhood(rule="metric", radius=15, field_of_view=300),
     space=Space(boundary="walls", box=(100, 100, 40)),
-    start=Start(centre=(50, 50, 20), density=0.2, shape=(1, 1, 1), order=0),
+    start=Cloud(centre=(50, 50, 20), density=0.2, shape=(1, 1, 1), order=0),
 )
 _SWARM = _SCHOOL.with_values(
     {"alignment.weight": 0, "cohesion.weight": 0.6, "separation.weight": 15, "noise.strength": 1.5}
@@ -106,7 +106,7 @@ _VICSEK = Model(
     predator=Hawk(position=(1, 1, 1), alarm_radius=1, weight=3, speed=0.04),
     neighbours=Neighbourhood(rule="metric", radius=1),
     space=Space(dim=2, boundary="periodic", box=(5, 5, 5)),
-    start=Start(centre=(2.5, 2.5, 2.5), density=4, shape=(1, 1, 1), order=0),
+    start=Cloud(centre=(2.5, 2.5, 2.5), density=4, shape=(1, 1, 1), order=0),
     clock=Clock(dt=1),
 )
 
@@ -115,7 +115,7 @@ _COUZIN = Model(
     motion=LimitedTurn(),
     predator=Hawk(position=(20, 20, 30), alarm_radius=8, weight=5, speed=4),
     neighbours=Neighbourhood(rule="metric", radius=15, field_of_view=270),
-    start=Start(centre=(50, 50, 30), density=0.1, shape=(1, 1, 1), order=0),
+    start=Cloud(centre=(50, 50, 30), density=0.1, shape=(1, 1, 1), order=0),
     clock=Clock(dt=0.1),
 )
 _COUZIN_2002 = replace(

@@ -1,12 +1,13 @@
-"""What a rule, a motion law and a predator see and return. wgsl/physics/contract.wgsl is the twin.
+"""What a piece sees and returns. wgsl/physics/contract.wgsl has the twins of the functions.
 
-Where a WGSL function handles one bird or one pair, its numpy form handles a row for each.
+Where a WGSL function handles one bird or one pair, its numpy form handles a row for each. The members and
+properties that are annotated with a WGSL type make up the WGSL structs.
 """
 
 import math
 import os
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, rotated, scaled, sinc, unit
 
 Circle = tuple[float, float, float]  # x, y and radius, m
+Numbers = Annotated[Array, "f32"]
+Vectors = Annotated[Array, "vec3f"]
 
 
 def check_one_roll(rolling_rules: int) -> None:
@@ -31,12 +34,17 @@ def relaxation(dt: float, lag: float) -> float:
 
 @dataclass(frozen=True)
 class World:
-    dt: float
-    step: int
-    seed: int
+    dt: Annotated[float, "f32"]
+    step: Annotated[int, "u32"]
+    seed: Annotated[int, "u32"]
     space: Space
-    origin: Array
-    predator: Any  # a record of state.PREDATOR; while several fly, one for each bird: its nearest
+    origin: Vectors
+    # A record of state.PREDATOR: the one being moved or, while several fly, each bird's nearest.
+    predator: Annotated[Any, "Predator"]
+
+    @property
+    def box(self) -> Vectors:
+        return np.array(self.space.box)
 
     def local(self, point: Vector) -> Array:
         """A point as users give it, counted from the origin as birds' positions are."""
@@ -46,18 +54,18 @@ class World:
 @dataclass(frozen=True)
 class Birds:
     world: World
-    key: Words  # for random numbers
-    position: Array
-    heading: Array
-    speed: Array
-    spin: Array
-    roll: Array  # what the model's `roll` function gave a step ago; 0 without one
-    alarm: Array  # 0 when calm, 1 at the predator
-    neighbours: Array  # how many; known in `steer`, not in `pair`
-    range: Array  # m to the farthest neighbour (topological) or the radius (metric); likewise
+    key: Annotated[Words, "u32"]  # for random numbers
+    position: Vectors
+    heading: Vectors
+    speed: Numbers
+    spin: Vectors
+    roll: Numbers  # what the model's `roll` function gave a step ago; 0 without one
+    alarm: Numbers  # 0 when calm, 1 at the predator
+    neighbours: Numbers  # how many; known in `steer`, not in `pair`
+    range: Numbers  # m to the farthest neighbour (topological) or the radius (metric); likewise
 
     @property
-    def velocity(self) -> Array:
+    def velocity(self) -> Vectors:
         return scaled(self.heading, self.speed)
 
     def one_sidedness(self, summed_directions: Array) -> Array:
@@ -88,31 +96,43 @@ class Birds:
 
 @dataclass(frozen=True)
 class Neighbours:
-    offset: Array  # m, from the bird to its neighbour
-    distance: Array
-    direction: Array  # unit; random between two birds on one point, so that they can part
-    heading: Array
-    speed: Array
-    spin: Array
-    roll: Array
+    offset: Vectors  # m, from the bird to its neighbour
+    distance: Numbers
+    direction: Vectors  # unit; random between two birds on one point, so that they can part
+    heading: Vectors
+    speed: Numbers
+    spin: Vectors
+    roll: Numbers
 
     @property
-    def velocity(self) -> Array:
+    def velocity(self) -> Vectors:
         return scaled(self.heading, self.speed)
 
 
 @dataclass(frozen=True)
 class Move:
-    displacement: Array
-    heading: Array
-    speed: Array
-    spin: Array
+    displacement: Vectors
+    heading: Vectors
+    speed: Numbers
+    spin: Vectors
 
 
 @dataclass(frozen=True)
 class Pose:
-    position: Array
-    heading: Array
+    position: Vectors
+    heading: Vectors
+
+
+WGSL_STRUCTS = {"World": World, "Bird": Birds, "Neighbour": Neighbours, "Move": Move, "Pose": Pose}
+
+
+def wgsl_members(kind: type) -> dict[str, str]:
+    """The WGSL type of each member of one of those structs."""
+    hints = dict(kind.__annotations__)
+    for name, member in vars(kind).items():
+        if isinstance(member, property):
+            hints[name] = member.fget.__annotations__["return"]
+    return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
 @dataclass(frozen=True)
@@ -166,10 +186,21 @@ class Motion(Behaviour):
 
     @property
     def cruising_speed(self) -> float:
-        """The speed, in m/s, of a fresh flock."""
-        raise NotImplementedError
+        """The speed, in m/s, of a fresh flock: by default the parameter `speed`, or 0 without one."""
+        return getattr(self, "speed", 0.0)
 
     def fly(self, me: Birds, steering: Array) -> Move:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Start(Piece):
+    """Where a fresh flock begins."""
+
+    section = "start"
+
+    def flock(self, space: Space, birds: int, seed: int) -> tuple[Array, Array]:
+        """Positions and headings."""
         raise NotImplementedError
 
 

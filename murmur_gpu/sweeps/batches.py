@@ -11,8 +11,7 @@ import numpy as np
 from murmur_gpu.core.state import Array
 from murmur_gpu.engines.readings import Series
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
-from murmur_gpu.gpu.step.codegen import has_view_cone
-from murmur_gpu.gpu.step.sizes import list_length
+from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.sweeps.plan import Plan, Point, Protocol
@@ -78,9 +77,7 @@ def packed(plan: Plan, runs: Iterable[int], birds: int, most_runs: int | None) -
 
 def _kind(point: Point) -> Hashable:
     """Runs of one kind have together the very shaders that each has alone, and so round alike."""
-    model, values = point.model, point.model.values()
-    shared = tuple(values[name] for name, declared in model.declared().items() if declared.shared)
-    return point.birds, shared, list_length([model]), has_view_cone([model])
+    return point.birds, point.model.shared_values(), ShaderKey.of([point.model])
 
 
 def _batch(plan: Plan, runs: list[int]) -> RunBatch:

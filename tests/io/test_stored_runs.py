@@ -19,6 +19,7 @@ from murmur_gpu.io import pieces
 from murmur_gpu.io.scene_file import find_scene, write_scene
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
+from murmur_gpu.physics import catalogue
 from murmur_gpu.physics.motion.instant_turn import InstantTurn
 from murmur_gpu.physics.rules.alignment import Alignment
 from murmur_gpu.physics.rules.pillars import Pillars
@@ -67,6 +68,21 @@ def test_a_hand_built_model_keeps_its_pieces(scene, stored):
 
 def test_every_built_in_piece_has_a_name():
     assert [name for name, it in PRESETS.items() if pieces.PYTHON in str(pieces.piece_names(it.model))] == []
+
+
+def test_stored_names_keep_their_meanings():
+    """Files hold these names. A class that is renamed needs `stored_as`, and its new name here."""
+    stored = """
+        alignment anisotropic_separation border_cohesion centroid_cohesion coloured_noise copied_roll
+        course_alignment direction_noise edge_cohesion force_limit gaussian_angle_noise heading_average kicks
+        level linear_separation pillars pulling_level repulsion summed_zones uniform_angle_noise
+        velocity_alignment walls wind zones clamped_euler inertial_spin inertial_turn instant_turn
+        limited_turn falcon hawk peregrine
+    """
+    meanings = {name: name.title().replace("_", "") for name in stored.split()}
+    meanings |= {"leash": "RoostAttraction", "pulling_leash": "PullingRoostAttraction", "standard": "Cloud"}
+    known = catalogue.RULES | catalogue.MOTIONS | catalogue.PREDATORS | catalogue.STARTS
+    assert {name: known[name].__name__ for name in meanings} == meanings
 
 
 def test_a_piece_that_only_python_has_is_asked_for():

@@ -7,10 +7,6 @@
 var<private> replica: u32;
 var<private> flock: StepUniforms;
 
-const FAULT_LOOP_CUT = 1u;
-const FAULT_CROWDED_CELL = 2u;
-const FAULT_NOT_FINITE = 4u;
-
 fn enter_replica(index: u32, uniforms: StepUniforms) {
     replica = index;
     flock = uniforms;

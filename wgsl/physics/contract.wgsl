@@ -1,4 +1,4 @@
-// What a rule, a motion law and a predator see and return. Twin of physics/contract.py.
+// What a rule, a motion law and a predator see and return. physics/contract.py declares the structs.
 //
 // A rule has   fn pair(p: Params, me: Bird, other: Neighbour) -> T    (optional; T is summed)
 //              fn steer(p: Params, me: Bird, total: T) -> vec3f       (no total without pair)
@@ -10,56 +10,17 @@
 // A predator   is a rule with fn hunt(p: Params, rank: u32, quarry_position: vec3f, quarry_velocity: vec3f) -> Predator
 #import lib/flock
 #import lib/random
-
-struct World {
-    dt: f32,
-    step: u32,
-    seed: u32,
-    origin: vec3f,
-    box: vec3f,
-    predator: Predator,  // the bird's nearest, or the one that is being moved
-}
+#import contract_structs
 
 var<private> world: World;
 
-struct Bird {
-    key: u32,
-    position: vec3f,
-    heading: vec3f,
-    speed: f32,
-    velocity: vec3f,
-    spin: vec3f,
-    roll: f32,
-    alarm: f32,
-    neighbours: f32,
-    range: f32,
-}
-
-struct Neighbour {
-    offset: vec3f,
-    distance: f32,
-    direction: vec3f,
-    heading: vec3f,
-    speed: f32,
-    velocity: vec3f,
-    spin: vec3f,
-    roll: f32,
-}
-
-struct Move {
-    displacement: vec3f,
-    heading: vec3f,
-    speed: f32,
-    spin: vec3f,
-}
-
-struct Pose {
-    position: vec3f,
-    heading: vec3f,
-}
-
 fn enter_world(step: u32) {
-    world = World(flock.params.clock.dt, step, flock.seed, flock.origin, flock.params.space.box, flock.predators[0]);
+    world.dt = flock.params.clock.dt;
+    world.step = step;
+    world.seed = flock.seed;
+    world.origin = flock.origin;
+    world.box = flock.params.space.box;
+    world.predator = flock.predators[0];
 }
 
 // A point as users give it, counted from the origin as birds' positions are.

@@ -1,6 +1,6 @@
 // Before begin_step.wgsl, while a predator hunts the nearest bird. Each looks only at its own share of the ids.
 #import uniforms/load
-#import physics/predators/quarry_search
+#import physics/predators/nearest_quarry
 #import read/places
 
 @compute @workgroup_size(GROUP)

@@ -69,10 +69,17 @@ fn spin_and_roll(slot: u32, heading: vec3f) -> vec4f {
 
 fn meet(slot: u32, place: vec4u, offset: vec3f) {
     let flight = load_flights(slot);
-    let gap = length(offset);
-    let direction = select(unit(offset), twin_direction, gap < TINY);
     let spin = spin_and_roll(slot, flight.xyz);  // compilers drop the load if no rule looks
-    add_pair(bird, Neighbour(offset, gap, direction, flight.xyz, flight.w, flight.xyz * flight.w, spin.xyz, spin.w));
+    var other: Neighbour;
+    other.offset = offset;
+    other.distance = length(offset);
+    other.direction = select(unit(offset), twin_direction, other.distance < TINY);
+    other.heading = flight.xyz;
+    other.speed = flight.w;
+    other.velocity = flight.xyz * flight.w;
+    other.spin = spin.xyz;
+    other.roll = spin.w;
+    add_pair(bird, other);
     met += 1u;
-    farthest = max(farthest, gap);
+    farthest = max(farthest, other.distance);
 }

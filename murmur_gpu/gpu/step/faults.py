@@ -1,5 +1,6 @@
 """Raising what passes have reported: that a flock's results are not exact, or not finite."""
 
+import enum
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,14 +8,22 @@ from numpy.typing import NDArray
 
 from murmur_gpu.errors import DeviceError, not_finite
 
-# The bits of `faults`, as wgsl/lib/flock.wgsl sets them. Those above name one of the user's rules each.
+
+class Fault(enum.IntFlag):
+    """The bits of `Flock.faults`; FAULT_NAME in WGSL. Those above name one of the user's rules each."""
+
+    LOOP_CUT = enum.auto()
+    CROWDED_CELL = enum.auto()
+    NOT_FINITE = enum.auto()
+
+
 _INEXACT = {
-    1: "so many birds were in sight of one another that the software adapter cut a loop short",
-    2: "more than half a million birds were in one cell of the grid",
+    Fault.LOOP_CUT: "so many birds were in sight of one another that the software adapter cut a loop short",
+    Fault.CROWDED_CELL: "more than half a million birds were in one cell of the grid",
 }
-_NOT_FINITE = 4
-_FIRST_RULE = 8
-_NAMED_RULES = 29
+_NOT_FINITE = Fault.NOT_FINITE.value
+_FIRST_RULE = 1 << len(Fault)
+_NAMED_RULES = 32 - len(Fault)
 
 
 def rule_faults(own_sections: Sequence[str]) -> dict[str, int]:
@@ -37,7 +46,7 @@ def check_faults(records: NDArray[Any], own_sections: Sequence[str]) -> None:
         step = 2**32 - int(records["spoilt_step"][replica])
         raise not_finite(step, replica if len(records) > 1 else None, rules)
     for bit, cause in _INEXACT.items():
-        if (faults & bit).any():
+        if (faults & bit.value).any():
             raise DeviceError(
                 f"this run's results are not exact: {cause}; start again with fewer birds, a lower "
                 "density, or a shorter neighbours.radius or neighbours.max_distance"

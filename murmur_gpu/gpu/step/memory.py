@@ -14,7 +14,8 @@ from murmur_gpu.gpu.runtime.shader import Provided, Shader, compose
 from murmur_gpu.gpu.runtime.table import Table
 from murmur_gpu.gpu.step.codegen import model_imports
 from murmur_gpu.gpu.step.faults import check_faults
-from murmur_gpu.gpu.step.records import SIZES, flock_struct, packed_params, predator_room
+from murmur_gpu.gpu.step.records import SIZES, flock_struct, packed_params
+from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.gpu.step.sizes import Sizes
 from murmur_gpu.gpu.step.slicing import Slicer
 from murmur_gpu.gpu.step.uniforms import uniform_imports, uniform_rows
@@ -36,11 +37,12 @@ class FlockMemory:
     def __init__(self, device: wgpu.GPUDevice, models: Sequence[Model], birds: int, textured: bool) -> None:
         self.device, self.models, self.textured = device, models, textured
         self._queue = queue_of(device)
+        self.key = key = ShaderKey.of(models)
         self.sizes = sizes = Sizes.of(models, birds)
-        self.flock_dtype = flock_struct(models).dtype
+        self.flock_dtype = flock_struct(key).dtype
         buffer_bytes = sizes.buffer_bytes | {"flocks": sizes.replicas * self.flock_dtype.itemsize}
-        if models[0].predator.hunts_nearest:
-            buffer_bytes["quarries"] = 16 * sizes.replicas * predator_room(models) * sizes.quarry_groups
+        if key.predator.hunts_nearest:
+            buffer_bytes["quarries"] = 16 * sizes.replicas * key.predators * sizes.quarry_groups
         uniforms = self.flock_dtype["uniforms"]
         table_rows = sizes.table_rows
         if textured:
@@ -62,7 +64,7 @@ class FlockMemory:
         )
         self.slicer = Slicer(device, sizes, uniform)
         self.resources: dict[str, Resource] = {"sizes": uniform, **self.buffers}
-        self.provided = model_imports(models) | uniform_imports(uniforms, textured)
+        self.provided = model_imports(key) | uniform_imports(uniforms, textured)
         for name, table in self.tables.items():
             self.resources[name] = table.resource
             self.provided |= table.imports()

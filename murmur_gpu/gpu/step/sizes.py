@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from murmur_gpu.gpu.runtime.table import ROW_BYTES
+from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.scene import MAX_BIRDS
 
@@ -28,20 +29,15 @@ _LEAST_CELLS = 256  # in fewer, the rows that one ball touches share entries
 _TEXTURE_OVER_BINDING = 8
 
 
-def list_length(models: Sequence[Model]) -> int:
-    """Room in a bird's neighbour list: the largest k, or 0 under the metric rule, which keeps no lists."""
-    return max(model.neighbours.k for model in models) if models[0].neighbours.topological else 0
-
-
 @dataclass(frozen=True)
 class Sizes:
     birds: int  # a replica
     replicas: int
-    kept: int  # see `list_length`
+    kept: int  # see `ShaderKey`
 
     @classmethod
     def of(cls, models: Sequence[Model], birds: int) -> "Sizes":
-        return cls(birds, len(models), list_length(models))
+        return cls(birds, len(models), ShaderKey.of(models).kept)
 
     @property
     def total(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from murmur_gpu.core.state import Array, State, fresh_tallies, no_predators
 from murmur_gpu.gpu.runtime.kernel import submit
 from murmur_gpu.gpu.step.memory import FlockMemory
-from murmur_gpu.gpu.step.records import PREDATOR_STATE, packed_params, predator_room
+from murmur_gpu.gpu.step.records import PREDATOR_STATE, packed_params
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.probes import probe_ids
 
@@ -40,7 +40,7 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
         state.step % 2**32,
     )
     for field in _PREDATOR_FIELDS:
-        step_uniforms["predators"][field] = state.predators[field][:, : predator_room(models)]
+        step_uniforms["predators"][field] = state.predators[field][:, : memory.key.predators]
     flocks["closest"] = state.tallies["closest"].astype(np.float32).view(np.uint32)
     flocks["bubble_pushes"] = state.tallies["bubble_pushes"]
     probes = np.array(probe_ids(state.birds))
@@ -57,7 +57,7 @@ def download(memory: FlockMemory, step: int) -> State:
     motion = memory.tables["moved_motion"].read().view(np.float32).reshape(*shape, 8)
     predators, tallies = no_predators(len(flocks)), fresh_tallies(len(flocks))
     for field in _PREDATOR_FIELDS:
-        predators[field][:, : predator_room(memory.models)] = step_uniforms["predators"][field]
+        predators[field][:, : memory.key.predators] = step_uniforms["predators"][field]
     tallies["closest"] = flocks["closest"].view(np.float32)
     tallies["bubble_pushes"] = flocks["bubble_pushes"]
     return State(

@@ -5,11 +5,7 @@ import numpy as np
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.physics.contract import (
-    Birds,
-    Motion,
-    Move,
-)
+from murmur_gpu.physics.contract import Birds, Motion, Move
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, scaled, unit_or
 

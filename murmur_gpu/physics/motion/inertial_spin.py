@@ -31,10 +31,6 @@ class InertialSpin(Motion):
         0.3, "1/s", "λ: height of the walls round the cruising speed", limits=(0, 1000), slider=(0, 2)
     )
 
-    @property
-    def cruising_speed(self) -> float:
-        return self.speed
-
     def derived(self, dt: float) -> dict[str, float]:
         slowest, fastest = (share * self.speed for share in _SPEED_BAND)
         return {"relaxation": relaxation(dt, self.inertia_time), "slowest": slowest, "fastest": fastest}

@@ -27,10 +27,6 @@ class InertialTurn(Motion):
     )
     speed_time: float = parameter(0.5, "s", "lag of the speed", limits=(0, 100), slider=(0, 3))
 
-    @property
-    def cruising_speed(self) -> float:
-        return self.speed
-
     def derived(self, dt: float) -> dict[str, float]:
         return {
             "gain": 1 / max(self.reaction_time, 1e-9),

@@ -4,11 +4,7 @@ import numpy as np
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Motion,
-    Move,
-)
+from murmur_gpu.physics.contract import Birds, Motion, Move
 from murmur_gpu.physics.vectors import unit_or
 
 
@@ -19,10 +15,6 @@ class InstantTurn(Motion):
     wgsl = "physics/motion/instant_turn"
 
     speed: float = parameter(0.03, "m/s", "the constant speed", limits=(0, 1000), slider=(0, 0.5))
-
-    @property
-    def cruising_speed(self) -> float:
-        return self.speed
 
     def fly(self, me: Birds, steering: Array) -> Move:
         heading = unit_or(steering, me.heading)

@@ -5,11 +5,7 @@ import numpy as np
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Motion,
-    Move,
-)
+from murmur_gpu.physics.contract import Birds, Motion, Move
 from murmur_gpu.physics.vectors import dot, length, scaled, sideways, tilted, unit, unit_or
 
 _IN_LINE = 1e-6  # sine of the angle within which f32 cannot tell the side
@@ -23,10 +19,6 @@ class LimitedTurn(Motion):
 
     speed: float = parameter(3.0, "m/s", "s: the constant speed", limits=(0, 1000), slider=(1, 5))
     turn_rate: float = parameter(40.0, "°/s", "θ: fastest turn", limits=(0, 1e5), slider=(10, 100))
-
-    @property
-    def cruising_speed(self) -> float:
-        return self.speed
 
     def fly(self, me: Birds, steering: Array) -> Move:
         dt = me.world.dt

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -64,7 +64,13 @@ class Falcon(Predator):
             self._launch(world, rank, quarry_position)
         offset = world.space.separation(world.predator["position"], quarry_position)
         if self.tactic == "stoop":
-            stoop.steer(self, world, offset, quarry_velocity)
+            constants = vars(self) | self.derived(world.dt)
+            stoop.steer(
+                stoop.Stoop(*(constants[it.name] for it in fields(stoop.Stoop))),
+                world,
+                offset,
+                quarry_velocity,
+            )
         else:
             self._steer_pass(world, offset, quarry_velocity)
         world.predator["position"] += world.predator["velocity"] * world.dt

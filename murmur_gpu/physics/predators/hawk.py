@@ -2,12 +2,7 @@ from dataclasses import dataclass
 
 from murmur_gpu.core.params import Vector, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Predator,
-    World,
-    relaxation,
-)
+from murmur_gpu.physics.contract import Birds, Predator, World, relaxation
 from murmur_gpu.physics.vectors import scaled, unit
 
 

@@ -1,16 +1,13 @@
 """The falcon's stoop: it circles up above the flock, dives on one bird, pulls out and climbs again."""
 
 import math
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import World
 from murmur_gpu.physics.vectors import UP, capped, dot, length, rotated, unit, unit_or
-
-if TYPE_CHECKING:
-    from murmur_gpu.physics.predators.falcon import Falcon
 
 STANDOFF = 80.0  # m; the radius of the circle that it climbs on
 LONGEST = 10.0  # s, after which a stoop that has not arrived is given up
@@ -28,12 +25,25 @@ _LEAST_ROOM = 4.0  # m under a quarry that is lower than 6 m, where the viewer d
 _AHEAD = np.array([1.0, 0.0, 0.0])
 
 
+@dataclass(frozen=True)
+class Stoop:
+    """The parameters that a stoop is flown by, as `Falcon` declares and derives them."""
+
+    speed: float
+    stoop_height: float
+    stoop_speed: float
+    navigation_gain: float
+    max_acceleration: float
+    rest_steps: float
+    stoop_steps: float
+
+
 def navigation_turn(gain: float, offset: Array, relative_velocity: Array) -> Array:
     """Proportional navigation: `gain` times the angular velocity of the line of sight, rad/s."""
     return gain * np.cross(offset, relative_velocity) / max(float(dot(offset, offset)), _BLIND_RANGE**2)
 
 
-def steer(p: "Falcon", world: World, offset: Array, quarry_velocity: Array) -> None:
+def steer(p: Stoop, world: World, offset: Array, quarry_velocity: Array) -> None:
     """Update the phase and the velocity of `world.predator`. `offset` leads to its quarry."""
     falcon = world.predator
     speed, course = float(length(falcon["velocity"])), unit_or(falcon["velocity"], _AHEAD)
@@ -56,21 +66,21 @@ def steer(p: "Falcon", world: World, offset: Array, quarry_velocity: Array) -> N
     falcon["velocity"] = speed * rotated(course, turn * world.dt)
 
 
-def _change_phase(p: "Falcon", world: World, offset: Array, relative_velocity: Array) -> None:
-    falcon, steps = world.predator, p.derived(world.dt)
+def _change_phase(p: Stoop, world: World, offset: Array, relative_velocity: Array) -> None:
+    falcon = world.predator
     falcon["resting"] = max(falcon["resting"], 1) - 1
     if falcon["stooping"]:
         passed = length(offset) < _STRIKE_RANGE and dot(offset, relative_velocity) > 0
         if passed or falcon["resting"] == 0:
-            falcon["stooping"], falcon["resting"] = 0, steps["rest_steps"]
+            falcon["stooping"], falcon["resting"] = 0, p.rest_steps
             falcon["attacks"] += 1
         return
     open_sky = world.space.dim == 3 and world.space.boundary == "open"  # else the height may be out of reach
     if falcon["resting"] == 0 and (-offset[2] >= _HIGH_ENOUGH * p.stoop_height or not open_sky):
-        falcon["stooping"], falcon["resting"] = 1, steps["stoop_steps"]
+        falcon["stooping"], falcon["resting"] = 1, p.stoop_steps
 
 
-def _climbing_course(p: "Falcon", course: Array, offset: Array) -> Array:
+def _climbing_course(p: Stoop, course: Array, offset: Array) -> Array:
     """Round the quarry, the way that it is going already; but out of a dive, straight on and up."""
     level = offset * (1.0, 1.0, 0.0)
     inward = unit(level)
@@ -87,7 +97,7 @@ def _turn_to(course: Array, wanted: Array) -> Array:
     return _TURN_GAIN * (unit_or(axis, UP) if dot(course, wanted) < 0 else axis)
 
 
-def _nears_water(p: "Falcon", world: World, course: Array, offset: Array) -> bool:
+def _nears_water(p: Stoop, world: World, course: Array, offset: Array) -> bool:
     """Whether only its hardest pull-out, begun within two steps, would keep it dry."""
     falcon = world.predator
     fastest = max(float(length(falcon["velocity"])), p.stoop_speed if falcon["stooping"] else p.speed)

@@ -2,10 +2,7 @@ from dataclasses import dataclass
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Rule,
-)
+from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.vectors import capped
 
 

@@ -2,16 +2,8 @@ from dataclasses import dataclass
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Rule,
-)
-from murmur_gpu.physics.random import (
-    ANGLE_STREAM,
-    NOISE_STREAM,
-    random_normal,
-    random_uniform,
-)
+from murmur_gpu.physics.contract import Birds, Rule
+from murmur_gpu.physics.random import ANGLE_STREAM, NOISE_STREAM, random_normal, random_uniform
 from murmur_gpu.physics.vectors import sideways, tilted, unit_or
 
 

@@ -3,10 +3,7 @@ from dataclasses import dataclass
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Rule,
-)
+from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.random import NOISE_STREAM, random_direction
 
 

@@ -22,6 +22,6 @@ class Level(Rule):
 
 @dataclass(frozen=True)
 class PullingLevel(Level):
-    """For birds whose steering is an acceleration."""
+    """The same as `level`, for birds whose steering is an acceleration."""
 
     weight: float = parameter(4.06, "m/s²", "prefer level flight", limits=(0, 100), slider=(0, 30))

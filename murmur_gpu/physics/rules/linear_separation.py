@@ -4,11 +4,7 @@ import numpy as np
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Neighbours,
-    Rule,
-)
+from murmur_gpu.physics.contract import Birds, Neighbours, Rule
 from murmur_gpu.physics.vectors import TINY, scaled
 
 

@@ -6,13 +6,7 @@ import numpy as np
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
-from murmur_gpu.physics.contract import (
-    Birds,
-    Circle,
-    Pose,
-    Rule,
-    World,
-)
+from murmur_gpu.physics.contract import Birds, Circle, Pose, Rule, World
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length, scaled, unit, unit_or
 

@@ -20,6 +20,7 @@ class RoostAttraction(Rule):
     """
 
     section = "leash"
+    stored_as = "leash"
     wgsl = "physics/rules/roost_attraction"
 
     weight: float = parameter(0.055, "", "pull towards the roost", limits=(0, 100), slider=(0, 0.2))
@@ -57,6 +58,8 @@ class RoostAttraction(Rule):
 
 @dataclass(frozen=True)
 class PullingRoostAttraction(RoostAttraction):
-    """For birds whose steering is an acceleration."""
+    """The same as `leash`, for birds whose steering is an acceleration."""
+
+    stored_as = "pulling_leash"
 
     weight: float = parameter(3.0, "m/s²", "pull towards the roost", limits=(0, 100), slider=(0, 10))

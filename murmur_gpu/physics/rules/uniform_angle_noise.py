@@ -5,10 +5,7 @@ import numpy as np
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Rule,
-)
+from murmur_gpu.physics.contract import Birds, Rule
 from murmur_gpu.physics.random import NOISE_STREAM, random_uniform
 from murmur_gpu.physics.vectors import sideways, tilted, unit_or
 

@@ -4,12 +4,7 @@ import numpy as np
 
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Pose,
-    Rule,
-    World,
-)
+from murmur_gpu.physics.contract import Birds, Pose, Rule, World
 
 _CLEARANCE = 1e-5  # share of the box's edge, so that f32 rounding cannot leave a bird outside
 

@@ -4,10 +4,7 @@ import numpy as np
 
 from murmur_gpu.core.params import Vector, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import (
-    Birds,
-    Rule,
-)
+from murmur_gpu.physics.contract import Birds, Rule
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
-"""Where a fresh flock begins."""
-
 from dataclasses import dataclass
 
 import numpy as np
 
-from murmur_gpu.core.params import Piece, Vector, parameter
+from murmur_gpu.core.params import Vector, parameter
 from murmur_gpu.core.state import Array
+from murmur_gpu.physics.contract import Start
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import UP, scaled, unit
 
@@ -13,10 +12,10 @@ _RING_WIDTHS = 2.0  # in its radius
 
 
 @dataclass(frozen=True)
-class Start(Piece):
+class Cloud(Start):
     """A cloud flying along +x, or a ring flying round. A cloud is an ellipsoid, or fills a periodic box."""
 
-    section = "start"
+    stored_as = "standard"
 
     pattern: str = parameter("cloud", "", "a cloud, or a ring that circles", choices=("cloud", "ring"))
     centre: Vector = parameter(

@@ -1,0 +1,1 @@
+"""Starts: where a fresh flock begins."""
