@@ -133,7 +133,7 @@ def _steer(model: Model, me: Birds) -> tuple[Birds, Array, Array | None]:
     )
     viewer = me.rows(birds)
 
-    ranges = np.full(count, 0.0 if model.neighbours.topological else model.neighbours.reach)
+    ranges = np.full(count, model.neighbours.reach if model.neighbours.rule == "metric" else 0.0)
     np.maximum.at(ranges, birds, distance)
     me = replace(me, neighbours=np.bincount(birds, minlength=count).astype(np.float64), range=ranges)
     steering, next_roll = np.zeros((count, 3)), None

@@ -75,7 +75,8 @@ class GpuEngine:
         self.memory.read_flocks()
 
     def set_models(self, models: Sequence[Model]) -> None:
-        if any(shape(models) != shape(self._models) for shape in (list_length, has_view_cone)):
+        shapes = list_length, has_view_cone, lambda models: models[0].neighbours.rule
+        if any(shape(models) != shape(self._models) for shape in shapes):
             self._load(self.device, models, self.state())
             return
         self.memory.write_params(models)

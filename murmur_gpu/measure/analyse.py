@@ -66,7 +66,7 @@ def space_and_neighbourhood(params: Mapping[str, object], dim: int) -> tuple[Spa
     if space.dim != dim:
         raise InputError(f"space.dim is {space.dim} but positions has {dim} columns")
     half_box = min(space.box[:dim]) / 2
-    if space.periodic and not neighbourhood.topological and neighbourhood.radius > half_box:
+    if space.periodic and neighbourhood.rule == "metric" and neighbourhood.radius > half_box:
         raise InputError(
             f"neighbours.radius must be at most half the periodic space.box ({half_box:g} m), "
             f"not {neighbourhood.radius:g}"

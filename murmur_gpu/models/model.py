@@ -63,7 +63,7 @@ class Model:
         half_box = min(self.space.box[: self.space.dim]) / 2
         bubbles = "predator.bubble" + (" times predator.count" if self.predator.count > 1 else "")
         spans = {
-            "neighbours.radius": 0 if self.neighbours.topological else self.neighbours.radius,
+            "neighbours.radius": self.neighbours.radius if self.neighbours.rule == "metric" else 0,
             bubbles: 0 if self.predator.mode == "off" else self.predator.count * self.predator.bubble,
         }
         for name, span in spans.items():

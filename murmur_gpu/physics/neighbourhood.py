@@ -12,6 +12,7 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length
 
 _CANDIDATES_AT_ONCE = 2_000_000  # bounds memory when a narrow view cone makes birds look far
+_ANY_DISTANCE = 1e9  # m; no two birds are farther apart
 _WIDER = 1 + 1e-12  # the tree rounds distances its own way
 
 
@@ -27,13 +28,13 @@ class Neighbourhood(Piece):
     rule: str = parameter(
         "topological",
         "",
-        "the k nearest birds, or every bird within a radius",
-        choices=("topological", "metric"),
+        "the k nearest birds, every bird within a radius, or every bird",
+        choices=("topological", "metric", "all"),
         shared=True,
     )
     k: int = parameter(7, "", "topological: how many birds each attends to", limits=(1, 32))
     max_distance: float = parameter(
-        30.0, "m", "topological: how far a bird sees", limits=(0, 1e9), slider=(1, 60)
+        30.0, "m", "topological: how far a bird sees", limits=(0, _ANY_DISTANCE), slider=(1, 60)
     )
     radius: float = parameter(2.0, "m", "metric: how far a bird sees", limits=(0, 1e4), slider=(0.2, 8))
     field_of_view: float = parameter(
@@ -49,7 +50,7 @@ class Neighbourhood(Piece):
         """How far a neighbour can be, in metres."""
         if self.field_of_view == 0:
             return 0.0
-        return self.max_distance if self.topological else self.radius
+        return {"topological": self.max_distance, "metric": self.radius, "all": _ANY_DISTANCE}[self.rule]
 
     @property
     def cone_cosine(self) -> float:

@@ -57,7 +57,7 @@ def covering_cases():
     """Few cases that hold every combination of CODE, and every pair of values of any two choices."""
 
     def combinations(case):
-        choices = [it for it in case.items() if it[0] != "neighbours.k" or "metric" not in case.values()]
+        choices = [it for it in case.items() if it[0] != "neighbours.k" or "topological" in case.values()]
         return {tuple(choices[: len(CODE)]), *itertools.combinations(choices, 2)}
 
     cases = [(case, combinations(case)) for case in every_case()]

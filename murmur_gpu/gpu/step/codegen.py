@@ -15,6 +15,8 @@ from murmur_gpu.physics.contract import Behaviour, Predator
 from murmur_gpu.physics.probes import MAX_PROBES
 from murmur_gpu.physics.rules.walls import Walls
 
+_CELL_ORDERS = {"topological": "any_order", "metric": "id_order", "all": "no_order"}
+
 
 def has_view_cone(models: Sequence[Model]) -> bool:
     """Without one, the shaders leave its test out."""
@@ -24,15 +26,15 @@ def has_view_cone(models: Sequence[Model]) -> bool:
 def model_imports(models: Sequence[Model]) -> dict[str, str | Source]:
     """What each `#import` that depends on the model stands for."""
     model, kept = models[0], list_length(models)
-    topological = model.neighbours.topological
+    rule = model.neighbours.rule
     imports: dict[str, str | Source] = {
         "header": Source("<header>", _header(models, kept)),
         "steering": Source("<steering>", _steering(model)),
         "confinement": Source("<confinement>", _confinement(model)),
         "hunting": Source("<hunting>", _hunting(model.predator)),
         "space": "physics/space/periodic" if model.space.periodic else "physics/space/open",
-        "neighbourhood": "search/neighbourhood/topological" if topological else "search/neighbourhood/metric",
-        "cell_order": "search/grid/any_order" if topological else "search/grid/id_order",
+        "neighbourhood": f"search/neighbourhood/{rule}",
+        "cell_order": f"search/grid/{_CELL_ORDERS[rule]}",
         "top_k": top_k_source(kept, ties_by_id=False),
         "top_k_by_id": top_k_source(kept, ties_by_id=True),
     }
@@ -66,6 +68,7 @@ def _header(models: Sequence[Model], kept: int) -> str:
         f"const ESCAPE_GROWTH = {contract.ESCAPE_GROWTH};",
         f"const FIRST_ESCAPE = {contract.FIRST_ESCAPE};",
         f"const WALLED = {str(model.space.walled).lower()};",
+        f"const ALL_PAIRS = {str(model.neighbours.rule == 'all').lower()};",
         f"const VIEW_CONE = {str(has_view_cone(models)).lower()};",
     ]
     return "\n".join([*lines, SIZES.wgsl, flock_struct(models).wgsl])

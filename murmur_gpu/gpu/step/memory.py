@@ -21,6 +21,8 @@ from murmur_gpu.gpu.step.uniforms import uniform_imports, uniform_rows
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.probes import probe_ids
 
+_SLICED = ("search/grid/starts", "search/neighbourhood/all")  # their work grows with the birds in sight
+
 
 class FlockMemory:
     """Between steps the birds lie sorted by cell, a replica after another, with their neighbours found.
@@ -93,10 +95,12 @@ class FlockMemory:
 
     def _slicer_for(self, shader: Shader) -> Slicer | None:
         """Such a shader takes its workgroup's number from `unsliced`, as `enter_bird` does."""
-        return self.slicer if shader.includes("search/grid/starts") else None
+        return self.slicer if any(map(shader.includes, _SLICED)) else None
 
     def sorting_passes(self) -> list[Kernel]:
         """From birds that are counted into cells to birds that are sorted and know their neighbours."""
+        if self.models[0].neighbours.rule == "all":
+            return [self.kernel("search/scatter")]
         scan = [
             self.batch_kernel(f"search/{stem}", self.sizes.scan_blocks) for stem in ("scan_reduce", "scan")
         ]

@@ -8,7 +8,10 @@
 
 fn bin_bird(slot: u32, id: u32, position: vec3f, flight: vec4f, spin: vec3f, range: f32) {
     let grid = flock.grid;
-    let rank = atomicAdd(&counts[first_entry() + entry_of(grid, cell_of(grid, position))], 1u);
+    var rank = 0u;
+    if !ALL_PAIRS {
+        rank = atomicAdd(&counts[first_entry() + entry_of(grid, cell_of(grid, position))], 1u);
+    }
     if rank > RANK_MASK {
         atomicOr(&flocks[replica].faults, FAULT_CROWDED_CELL);
     }
