@@ -13,10 +13,11 @@ from murmur_gpu.physics.contract import Behaviour, Predator
 from murmur_gpu.physics.probes import MAX_PROBES
 from murmur_gpu.physics.rules.walls import Walls
 
+_CELL_ORDERS = {"topological": "any_order", "metric": "id_order", "all": "no_order"}
+
 
 def model_imports(key: ShaderKey) -> dict[str, str | Source]:
     """What each `#import` that depends on the model stands for."""
-    topological = key.neighbour_rule == "topological"
     imports: dict[str, str | Source] = {
         "header": Source("<header>", _header(key)),
         "contract_structs": Source("<contract structs>", _contract_structs()),
@@ -24,8 +25,8 @@ def model_imports(key: ShaderKey) -> dict[str, str | Source]:
         "confinement": Source("<confinement>", _confinement(key)),
         "hunting": Source("<hunting>", _hunting(key.predator)),
         "space": "physics/space/periodic" if key.boundary == "periodic" else "physics/space/open",
-        "neighbourhood": "search/neighbourhood/topological" if topological else "search/neighbourhood/metric",
-        "cell_order": "search/grid/any_order" if topological else "search/grid/id_order",
+        "neighbourhood": f"search/neighbourhood/{key.neighbour_rule}",
+        "cell_order": f"search/grid/{_CELL_ORDERS[key.neighbour_rule]}",
         "top_k": top_k_source(key.kept, ties_by_id=False),
         "top_k_by_id": top_k_source(key.kept, ties_by_id=True),
     }
@@ -63,6 +64,7 @@ def _header(key: ShaderKey) -> str:
         f"const ESCAPE_GROWTH = {contract.ESCAPE_GROWTH};",
         f"const FIRST_ESCAPE = {contract.FIRST_ESCAPE};",
         f"const WALLED = {str(key.boundary == 'walls').lower()};",
+        f"const ALL_PAIRS = {str(key.neighbour_rule == 'all').lower()};",
         f"const VIEW_CONE = {str(key.view_cone).lower()};",
     ]
     return "\n".join([*lines, SIZES.wgsl, flock_struct(key).wgsl])
