@@ -9,7 +9,7 @@ import numpy as np
 from murmur_gpu.core.state import Array, Indices, State
 from murmur_gpu.errors import InputError, not_finite
 from murmur_gpu.models.model import Model, SpoiltError
-from murmur_gpu.models.own_rules import has_twin
+from murmur_gpu.models.own_pieces import has_twin
 from murmur_gpu.physics.contract import Birds, Neighbours, Pose, Rule, World, check_one_roll
 from murmur_gpu.physics.predators.pack import Pack
 from murmur_gpu.physics.random import TWIN_STREAM, bird_keys, random_direction

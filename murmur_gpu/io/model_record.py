@@ -6,10 +6,10 @@ from typing import Any
 
 from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError
+from murmur_gpu.io.piece_tables import rule_tables, rules_from
 from murmur_gpu.io.pieces import OWN, PYTHON, PieceNames, assembled_model, every_name, piece_names
-from murmur_gpu.io.rule_tables import rule_tables, rules_from
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_rules import derives_constants, is_code, listed_rules
+from murmur_gpu.models.own_pieces import derives_constants, is_code, listed_rules
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.catalogue import RULES
 from murmur_gpu.physics.contract import Rule

@@ -7,7 +7,7 @@ from typing import Any
 from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.models.model import Clock, Model
-from murmur_gpu.models.own_rules import with_own_rules
+from murmur_gpu.models.own_pieces import with_own_rules
 from murmur_gpu.physics.catalogue import MOTIONS, PREDATORS, RULES, STARTS
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.neighbourhood import Neighbourhood

@@ -12,10 +12,10 @@ from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.model_record import own_tables
+from murmur_gpu.io.piece_tables import rules_from
 from murmur_gpu.io.pieces import PYTHON, PieceNames, assembled_model, every_name, piece_names
-from murmur_gpu.io.rule_tables import rules_from
 from murmur_gpu.models.model import Model, dotted_values
-from murmur_gpu.models.own_rules import derives_constants
+from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.physics.contract import Rule

@@ -6,7 +6,7 @@ from typing import Self
 
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_rules import with_own_rules
+from murmur_gpu.models.own_pieces import with_own_rules
 from murmur_gpu.physics.contract import Rule
 
 MAX_BIRDS = 2**28  # in all replicas together; slots and cells must fit in 32 bits

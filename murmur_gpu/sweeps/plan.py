@@ -11,12 +11,12 @@ from typing import Any
 
 from murmur_gpu.core.params import Value
 from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.io.piece_tables import rule_tables
 from murmur_gpu.io.pieces import OWN, piece_names
-from murmur_gpu.io.rule_tables import rule_tables
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.result import UNITS
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_rules import derives_constants
+from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis

@@ -10,7 +10,7 @@ from murmur_gpu.core.params import Parameter, parameter
 from murmur_gpu.core.wgsl_names import check_name
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_rules import check_parameter_name, is_code
+from murmur_gpu.models.own_pieces import check_parameter_name, is_code
 from murmur_gpu.physics.contract import Rule
 
 _KEYS = ("default", "unit", "help", "limits", "slider", "choices", "whole", "scalar_fills")
