@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from murmur_gpu.engines.readings import LiveReader
     from murmur_gpu.measure.analyse import analyse
     from murmur_gpu.measure.result import Measurement
+    from murmur_gpu.models.model import Model
     from murmur_gpu.scorecards import scorecard
     from murmur_gpu.simulation import Simulation
     from murmur_gpu.sweeps import sweep
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "LiveReader",
     "Measurement",
+    "Model",
     "NoAdapterError",
     "Simulation",
     "Snapshot",
@@ -38,6 +40,7 @@ __all__ = [
 _HOMES = {
     "Measurement": "measure.result",
     "analyse": "measure.analyse",
+    "Model": "models.model",
     "LiveReader": "engines.readings",
     "Simulation": "simulation",
     "Snapshot": "core.state",

@@ -32,9 +32,14 @@ class NotFiniteError(DeviceError):
     """A step has left some bird's state NaN or infinite. The flight cannot go on."""
 
 
-def not_finite(step: int, replica: int | None, rules: Sequence[str]) -> NotFiniteError:
+def piece_title(section: str) -> str:
+    return {"flight": "the motion law", "start": "the start"}.get(section, f"the rule {section}")
+
+
+def not_finite(step: int, replica: int | None, sections: Sequence[str]) -> NotFiniteError:
     where = f"step {step:,}" + ("" if replica is None else f" of replica {replica}")
-    cause = f"the rule {' and the rule '.join(rules)} gave" if rules else "a bird's state became"
+    blamed = " and ".join(map(piece_title, sections))
+    cause = f"{blamed} gave" if sections else "a bird's state became"
     return NotFiniteError(f"in {where}, {cause} a value that is not finite (NaN or infinite)")
 
 

@@ -60,8 +60,7 @@ def scattered(state: State, dim: int) -> State:
 def led(state: State, chosen: NDArray[np.bool_], headings: Array, spins: Array) -> State:
     """The chosen birds with these headings and angular velocities. The others keep their very bits.
 
-    The part of a spin that lies along the heading turns nothing, and a motion law may keep a value of its
-    own there, so each bird's is carried over.
+    The part of a spin that lies along the heading turns nothing, and each bird's is carried over.
     """
     kept = dot(state.spins[chosen], state.headings[chosen])
     new_headings, new_spins = state.headings.copy(), state.spins.copy()

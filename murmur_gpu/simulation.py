@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from murmur_gpu import interventions
+from murmur_gpu.core.arrays import real_array
 from murmur_gpu.core.params import Value, whole_number
 from murmur_gpu.core.state import NEVER, Array, PredatorSnapshot, PredatorsSnapshot, Snapshot, State
 from murmur_gpu.engines.engine import Engine
-from murmur_gpu.engines.initial import checked_arrays, initial_state
+from murmur_gpu.engines.initial import checked_arrays, checked_fields, initial_state
 from murmur_gpu.engines.readings import SERIES, Series
 from murmur_gpu.engines.reference import ReferenceEngine
 from murmur_gpu.engines.watcher import Watcher
@@ -30,13 +31,20 @@ from murmur_gpu.io.checkpoint import (
     write_checkpoint,
 )
 from murmur_gpu.io.history import SET, Change, Cue
-from murmur_gpu.io.scene_file import find_scene
+from murmur_gpu.io.scene_file import SceneLike, find_scene
 from murmur_gpu.measure.host import HostFlocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
-from murmur_gpu.models.scene import Scene
-from murmur_gpu.physics.contract import OFF, Rule
+from murmur_gpu.models.replicas import (
+    Replicas,
+    Seeds,
+    changed_models,
+    checked_traits,
+    replica_count,
+    replica_models,
+    replica_seeds,
+)
+from murmur_gpu.physics.contract import OFF, Behaviour, Motion, Start
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -48,13 +56,17 @@ class Simulation:
     """A flock, or a batch of independent ones.
 
     Args:
-        scene: a preset's name, or a TOML scene file's path.
+        scene: a preset's name, a TOML scene file's path, or a `Model`.
         birds: how many in each flock; by default the scene's number.
         seed: of the start and the noise; with replicas, one to derive theirs from, or one for each.
         engine: "gpu", or "numpy" for the float64 reference.
         params: parameter values by dotted name, in place of the scene's.
         positions, velocities: (birds, dim) arrays to start from, or (replicas, birds, dim).
-        rules: your own steering rules, added to the scene's.
+        rules: your own rules, added to the scene's; a motion law or a start among them replaces the scene's.
+        without: the sections of the scene's rules to leave out, or to replace with `rules`.
+        groups: by name, each group's `birds` (or `share`) and its own parameter values. Ids go in order.
+        traits: by a parameter's dotted name, a value for each bird.
+        fields: by name, each bird's first value of a field that a piece declares.
         replicas: a number of flocks, or a mapping of parameter values for each.
     """
 
@@ -62,7 +74,7 @@ class Simulation:
 
     def __init__(
         self,
-        scene: str | os.PathLike[str] | Scene = "starling",
+        scene: SceneLike = "starling",
         *,
         birds: int | None = None,
         seed: Seeds | None = None,
@@ -71,23 +83,36 @@ class Simulation:
         positions: ArrayLike | None = None,
         velocities: ArrayLike | None = None,
         replicas: Replicas | None = None,
-        rules: Sequence[Rule] = (),
+        rules: Sequence[Behaviour] = (),
+        without: Iterable[str] = (),
+        groups: Mapping[str, Mapping[str, object]] | None = None,
+        traits: Mapping[str, ArrayLike] | None = None,
+        fields: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        found = find_scene(scene).with_rules(rules)
-        models = replica_models(found.model, {} if params is None else params, replicas)
-        seeds = replica_seeds(found.seed if seed is None else seed, len(models))
-        batched = replicas is not None
-        places, motions = checked_arrays(
-            positions, velocities, models[0].space.dim, len(models) if batched else None
-        )
+        found = find_scene(scene).with_rules(rules, without)
+        base = found.model if groups is None else found.model.with_groups(groups)
+        count, params = replica_count(replicas), {} if params is None else params
+        given = None if positions is None else real_array("positions", positions)
         if birds is None:
-            birds = found.birds if places is None else places.shape[1]
+            birds = found.birds if given is None or given.ndim < 2 or not given.size else given.shape[-2]
         birds = whole_number("birds", birds, 1, 2**63)
+        models = replica_models(
+            base, params, replicas, checked_traits(base, {} if traits is None else traits, birds, count)
+        )
+        seeds = replica_seeds(found.seed if seed is None else seed, len(models))
+        places, motions = checked_arrays(given, velocities, models[0].space.dim, count)
         if places is not None and birds != places.shape[1]:
             raise InputError(f"birds is {birds} but positions has {places.shape[1]}")
-        _engine_type(engine).check_room(models, birds)  # before the arrays are made
-        state = initial_state(models, seeds, birds, places, motions)
-        lineage = Lineage(SEEDED) if places is None else Lineage.of_own_start(state)
+        firsts = checked_fields(base, {} if fields is None else fields, birds, count)
+        _check_room(engine, models, birds)  # before the arrays are made
+        state = initial_state(models, seeds, birds, engine == "gpu", places, motions, firsts)
+        own = [*firsts.values(), *(trait.values for model in models for trait in model.traits)]
+        # A file cannot hold all that the user's start or motion law may do at the start.
+        is_seeded = places is None and not own and not {Start.section, Motion.section} & {*base.own_sections}
+        lineage, batched = (
+            Lineage(SEEDED) if is_seeded else Lineage.of_own_start(state, own),
+            count is not None,
+        )
         self._begin(
             Checkpoint(found.preset, found.setting, models, state, batched, (0, 0.0), lineage, engine, "")
         )
@@ -110,7 +135,7 @@ class Simulation:
 
     def _check_room(self, models: list[Model]) -> None:
         if models is not self._checked_models:
-            _engine_type(self.engine).check_room(models, self.birds)
+            _check_room(self.engine, models, self.birds)
             self._checked_models = models
 
     def _restart(self, models: list[Model], state: State) -> None:
@@ -119,7 +144,7 @@ class Simulation:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, engine: str | None = None, rules: Sequence[Rule] = ()
+        cls, path: str | os.PathLike[str], *, engine: str | None = None, rules: Sequence[Behaviour] = ()
     ) -> Self:
         """Resume from `save`, on the engine that saved unless `engine` names another."""
         saved = read_checkpoint(Path(path).expanduser(), rules)
@@ -216,6 +241,10 @@ class Simulation:
         before, old, new = self._models, self._models[0], models[0]
         if new.space.dim != old.space.dim:
             raise InputError(f"space.dim cannot change in flight; make a new Simulation for {new.space.dim}D")
+        if any(now.group_outline != was.group_outline for now, was in zip(models, before, strict=True)):
+            raise InputError(
+                "groups cannot be added or removed in flight, nor change between `birds` and `share`"
+            )
         if models != before:
             self._check_room(models)
         epoch = self._epoch if new.clock == old.clock else (self.steps, self.time)
@@ -288,7 +317,25 @@ class Simulation:
         every = PredatorsSnapshot(*map(self._shown, (places, motions, predators["attacks"].astype(np.int64))))
         positions = state.positions[..., :dim] + state.origins[:, None, :dim]
         velocities = state.headings[..., :dim] * state.speeds[..., None]
-        return Snapshot(self._shown(positions), self._shown(velocities), self.time, self.steps, first, every)
+        now = self._shown(positions), self._shown(velocities), self.time, self.steps
+        return Snapshot(*now, first, every, *self._individuals(state))
+
+    def _individuals(self, state: State) -> list[dict[str, Any]]:
+        """A snapshot's fields, traits and sizes of groups."""
+        models, dim = self._models, self._models[0].space.dim
+        traits = {
+            it.name: np.stack([each.traits[index].values for each in models])
+            for index, it in enumerate(models[0].traits)
+        }
+        ids = [model.group_ids(self.birds) for model in models]
+        sizes = {name: np.array([len(each[name]) for each in ids]) for name in ids[0]}
+        return [
+            {
+                name: self._shown(np.array(it[..., :dim] if it.ndim == 3 else it))
+                for name, it in arrays.items()
+            }
+            for arrays in (state.fields, traits, sizes)
+        ]
 
     def neighbours(self, replica: int | None = None) -> "csr_array[np.int32, tuple[int, int]]":
         """Row i holds a 1 for each bird that i attends to now. With replicas, name one."""
@@ -322,6 +369,12 @@ class Simulation:
         now = self.replicas or 1, self.birds, self.steps
         if (state.replicas, state.birds, state.step) != now:
             raise InputError(f"the state must have this simulation's replicas, birds and step, {now}")
+        shapes = {name: state.speeds.shape + it.shape for name, it in self._models[0].fields.items()}
+        if {name: np.shape(values) for name, values in state.fields.items()} != shapes:
+            raise InputError(f"the state must have this model's fields, with the shapes {shapes}")
+        state = replace(
+            state, fields={name: real_array(f"the field {name}", state.fields[name]) for name in shapes}
+        )
         self._intervene("set_state", {}, None, state)
 
     def _intervene(
@@ -372,6 +425,12 @@ class Simulation:
         return (
             f"<Simulation {self.preset!r}, birds={self.birds}{flocks}, step {self.steps} on {self.adapter}>"
         )
+
+
+def _check_room(engine: str, models: Sequence[Model], birds: int) -> None:
+    _engine_type(engine).check_room(models, birds)
+    for model in dict.fromkeys(models):
+        model.check_birds(birds)
 
 
 def _engine_type(name: str) -> type[GpuEngine] | type[ReferenceEngine]:

@@ -131,7 +131,7 @@ class Piece:
 def _declaration(piece: type[Piece], field: dataclasses.Field[Any]) -> Parameter:
     """A field's `Parameter`, with its default in the type that WGSL will see. A bare default will do."""
     name = f"{piece.__name__}.{field.name}"
-    if field.name in ("section", "wgsl"):
+    if field.name in ("section", "wgsl", "fields"):
         raise InputError(f"{name} is not a parameter, so write it with no type: {field.name} = ...")
     default: Any = field.default
     declared: Parameter = field.metadata.get("parameter") or parameter(default).metadata["parameter"]

@@ -1,7 +1,7 @@
 """A simulation's state on the host: whole for engines and checkpoints, and as the snapshot users see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +42,7 @@ class State:
     spins: Array  # angular velocity, rad/s
     predators: NDArray[Any]  # PREDATOR, MAX_PREDATORS a replica; off past its predator.count
     tallies: NDArray[Any]  # TALLIES, one a replica
+    fields: Mapping[str, Array] = field(default_factory=dict)  # those that the model's pieces declare
 
     @property
     def replicas(self) -> int:
@@ -102,3 +103,14 @@ class Snapshot:
     step: int
     predator: PredatorSnapshot
     predators: PredatorsSnapshot
+    fields: Mapping[str, Array] = field(default_factory=dict)  # the per-bird state that pieces declare
+    traits: Mapping[str, Array] = field(default_factory=dict)  # the parameters that were given bird by bird
+    # The birds in each group, in id order, and last in "rest".
+    group_sizes: Mapping[str, int | NDArray[np.int64]] = field(default_factory=dict)
+
+    @property
+    def groups(self) -> NDArray[np.str_]:
+        """The name of each bird's group."""
+        sizes = np.column_stack(list(self.group_sizes.values()))
+        names = [np.repeat(list(self.group_sizes), flock) for flock in sizes]
+        return np.reshape(names, self.positions.shape[:-1])

@@ -1,4 +1,4 @@
-"""Which names a user may give a section or a parameter. Both become members of WGSL structs."""
+"""Which names users may give to what becomes a member of a WGSL struct, and what is code in their WGSL."""
 
 import keyword
 import re
@@ -30,3 +30,10 @@ def check_name(kind: str, name: object) -> None:
         raise InputError(f"{kind} cannot be {name!r}, a word that Python reserves; try '{name}_value'")
     if name in _RESERVED.split():
         raise InputError(f"{kind} cannot be {name!r}, a word that WGSL reserves; try '{name}_value'")
+
+
+def without_comments(code: str) -> str:
+    """Every line keeps its number."""
+    return re.sub(
+        r"//[^\n]*|/\*.*?\*/", lambda found: " " + "\n" * found[0].count("\n"), code, flags=re.DOTALL
+    )

@@ -1,19 +1,27 @@
 """The state that a simulation starts from: the model's own flock, or the user's arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from murmur_gpu.core.arrays import check_each, per_bird, real_array
 from murmur_gpu.core.state import MAX_COORDINATE, Array, State, Words, fresh_tallies, no_predators
+from murmur_gpu.engines.cohorts import Cohorts
+from murmur_gpu.engines.reference import ReferenceEngine, world_of
 from murmur_gpu.errors import InputError
+from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import random_headings, settled
 from murmur_gpu.models.model import Model
-from murmur_gpu.physics.contract import Pose, World
-from murmur_gpu.physics.vectors import TINY, length, unit
+from murmur_gpu.models.own_pieces import has_method
+from murmur_gpu.physics.contract import EVERYONE, Pose
+from murmur_gpu.physics.vectors import TINY, length, unit, unit_or
 
 MAX_SPEED = 1e6  # m/s
+_MAX_FIELD = 1e30  # well within f32
+_UNIT_LENGTH = 1e-6  # a heading this near to 1 keeps its bits
+_AHEAD = np.array([1.0, 0.0, 0.0])
 
 
 def checked_arrays(
@@ -34,10 +42,7 @@ def checked_arrays(
 
 
 def _checked_array(name: str, values: ArrayLike, dim: int, replicas: int | None, limit: float) -> Array:
-    try:
-        array = np.ma.filled(np.ma.asarray(values).astype(np.float64, casting="same_kind"), np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be an array of real numbers: {error}") from None
+    array = real_array(name, values)
     if (
         array.ndim < 2
         or array.shape[:-2] not in ((), (replicas,))
@@ -46,42 +51,89 @@ def _checked_array(name: str, values: ArrayLike, dim: int, replicas: int | None,
     ):
         shapes = f"(birds, {dim})" + (f" or ({replicas}, birds, {dim})" if replicas else "")
         raise InputError(f"{name} must have shape {shapes} for space.dim = {dim}, not {array.shape}")
-    unusable = ~(np.abs(array) <= limit)
-    if unusable.any():
-        index = np.unravel_index(unusable.argmax(), array.shape)
-        where = ", ".join(map(str, index))
-        raise InputError(f"{name}[{where}] is {array[index]}; it must be finite and within ±{limit:g}")
+    check_each(name, array, np.abs(array) <= limit, f"finite and within ±{limit:g}")
     padded: Array = np.pad(array.reshape(-1, *array.shape[-2:]), [(0, 0), (0, 0), (0, 3 - dim)])
     return padded
 
 
+def checked_fields(
+    model: Model, fields: Mapping[str, ArrayLike], birds: int, replicas: int | None
+) -> dict[str, Array]:
+    """The user's arrays, each with a first axis of 1 or `replicas`."""
+    if not isinstance(fields, Mapping):
+        raise InputError(
+            f"fields must map names to arrays, as in {{'phase': phases}}, not {type(fields).__name__}"
+        )
+    arrays = {}
+    for name, values in fields.items():
+        title = f"the field {name}"
+        arrays[name] = array = per_bird(title, values, birds, replicas, bool(model.field_named(name).shape))
+        _check_finite(title, array, _MAX_FIELD)
+    return arrays
+
+
 def initial_state(
-    models: Sequence[Model], seeds: Words, birds: int, positions: Array | None, velocities: Array | None
+    models: Sequence[Model],
+    seeds: Words,
+    birds: int,
+    on_gpu: bool,
+    positions: Array | None,
+    velocities: Array | None,
+    fields: Mapping[str, Array],
 ) -> State:
-    shape = (len(models), birds, 3)
+    """What the user gives takes the place of what the start would."""
+    model, shape = models[0], (len(models), birds)
+    speeds = {it: it.variation(it.motion, birds).each(lambda law: law.cruising_speed) for it in set(models)}
     state = State(
         step=0,
         seeds=seeds,
         origins=np.zeros((len(models), 3)),
-        positions=np.empty(shape),
-        headings=np.empty(shape),
-        speeds=np.empty(shape[:2]),
-        spins=np.zeros(shape),
+        positions=np.zeros((*shape, 3)),
+        headings=np.tile(_AHEAD, (*shape, 1)),
+        speeds=np.array([speeds[each] for each in models], np.float64),
+        spins=np.zeros((*shape, 3)),
         predators=no_predators(len(models)),
         tallies=fresh_tallies(len(models)),
+        fields=model.default_fields(shape),
     )
-    if velocities is None:
-        for replica, model in enumerate(models):
-            seed = int(seeds[replica])
-            world = World(model.clock.dt, 0, seed, model.space, np.zeros(3), state.predators[replica, 0])
-            pose = model.confined(world, Pose(*model.start.flock(model.space, birds, seed)))
-            state.positions[replica], state.headings[replica] = pose.position, pose.heading
-            state.speeds[replica] = model.motion.cruising_speed
-    else:
+    if velocities is None or set(model.fields_given_by(model.start)) - set(fields):
+        state = _started(models, state, on_gpu)
+    if velocities is not None:
         state.speeds[:], state.headings[:] = length(velocities), unit(velocities)
         still = state.speeds < TINY
         if still.any():  # a bird at rest still needs a way to face
-            state.headings[still] = random_headings(state, models[0].space.dim)[still]
+            state.headings[still] = random_headings(state, model.space.dim)[still]
     if positions is not None:
-        state = replace(state, positions=np.broadcast_to(positions, shape))
+        state = replace(state, positions=np.broadcast_to(positions, (*shape, 3)))
+    for name, values in fields.items():
+        state.fields[name][:] = values
     return settled(state, models)
+
+
+def _started(models: Sequence[Model], state: State, on_gpu: bool) -> State:
+    """Each engine uses its own form of the start, and the GPU the numpy form if there is no other."""
+    start, space = models[0].start, models[0].space
+    has_wgsl = bool(getattr(start, "wgsl", ""))
+    if not has_wgsl and not has_method(start, "place"):
+        raise InputError(
+            "the start has neither WGSL nor a `place` method here; pass its class in rules=[...]"
+        )
+    state = (GpuEngine if on_gpu and has_wgsl else ReferenceEngine).placed(models, state)
+    _check_finite("the start's position", state.positions, MAX_COORDINATE)
+    _check_finite("the start's speed", state.speeds, MAX_SPEED)
+    for name, values in {"heading": state.headings, **state.fields}.items():
+        _check_finite(f"the start's {name}", values, _MAX_FIELD)
+    cohorts = {model: Cohorts(model, state.birds) for model in set(models)}
+    for replica, model in enumerate(models):
+        heading = space.flattened(state.headings[replica])
+        if (askew := np.abs(length(heading) - 1) > _UNIT_LENGTH).any():
+            heading[askew] = unit_or(heading[askew], _AHEAD)
+        pose = Pose(space.flattened(state.positions[replica]), heading)
+        pose = cohorts[model].confined(world_of(model, state, replica), pose, EVERYONE)
+        state.positions[replica], state.headings[replica] = pose.position, pose.heading
+    return state
+
+
+def _check_finite(name: str, flocks: Array, limit: float) -> None:
+    array = flocks[0] if len(flocks) == 1 else flocks
+    check_each(name, array, np.abs(array) <= limit, f"finite and within ±{limit:g}")

@@ -1,19 +1,31 @@
 """The numpy engine: the same model and random numbers as the GPU's, in float64."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from murmur_gpu.core.state import Array, Indices, State
-from murmur_gpu.errors import InputError, not_finite
-from murmur_gpu.models.model import Model, SpoiltError
-from murmur_gpu.models.own_pieces import has_twin
-from murmur_gpu.physics.contract import Birds, Neighbours, Pose, Rule, World, check_one_roll
+from murmur_gpu.core.state import Array, Indices, State, Words
+from murmur_gpu.engines.cohorts import Cohorts, SpoiltError, of_type, shaped
+from murmur_gpu.errors import InputError, not_finite, piece_title
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.own_pieces import has_method
+from murmur_gpu.physics.contract import (
+    EVERYONE,
+    Behaviour,
+    Birds,
+    Move,
+    Neighbours,
+    Placement,
+    Pose,
+    Rule,
+    Totals,
+    World,
+)
 from murmur_gpu.physics.predators.pack import Pack
-from murmur_gpu.physics.random import TWIN_STREAM, bird_keys, random_direction
-from murmur_gpu.physics.vectors import TINY, UP, dot, length, scaled, unit
+from murmur_gpu.physics.random import TWIN_STREAM, bird_keys, random_direction, start_keys
+from murmur_gpu.physics.vectors import TINY, length, unit, unit_or
 
 MAX_BIRDS = 5_000_000  # in all replicas; a step needs about 3 kB a bird
 
@@ -23,14 +35,17 @@ class ReferenceEngine:
 
     def __init__(self, models: Sequence[Model], state: State) -> None:
         for rule in models[0].rules:
-            if not has_twin(rule):
-                raise InputError(
-                    f"the rule {rule.section} has no numpy form here; use engine 'gpu', or pass "
-                    "rules=[...] with a class that has a `steer` method"
-                )
-        check_one_roll(_rolling_rules(models[0]))
-        self._models = models
+            _check_twin(models[0], rule, "steer", "revise", "confine")
+        _check_twin(models[0], models[0].motion, "fly")
         self._state = state
+        self.set_models(models)
+
+    @staticmethod
+    def placed(models: Sequence[Model], state: State) -> State:
+        _check_twin(models[0], models[0].start, "place")
+        for replica, model in enumerate(models):
+            _place(model, state, replica)
+        return state
 
     def restarted(self, models: Sequence[Model], state: State) -> "ReferenceEngine":
         return ReferenceEngine(models, state)
@@ -49,9 +64,9 @@ class ReferenceEngine:
     def step(self, steps: int) -> None:
         for _ in range(steps):
             following = copy.deepcopy(self._state)  # an interrupted step must leave the old state whole
-            for replica, model in enumerate(self._models):
+            for replica, cohorts in enumerate(self._cohorts):
                 try:
-                    _advance(model, following, replica)
+                    _advance(cohorts, following, replica)
                 except SpoiltError as spoilt:
                     raise not_finite(
                         self.steps + 1, replica if following.replicas > 1 else None, spoilt.args
@@ -62,89 +77,160 @@ class ReferenceEngine:
         """Steps are finished when `step` returns."""
 
     def set_models(self, models: Sequence[Model]) -> None:
-        self._models = models
+        cohorts = {model: Cohorts(model, self._state.birds) for model in set(models)}
+        self._cohorts = [cohorts[model] for model in models]
 
     def state(self) -> State:
         return self._state
 
     def links(self, replica: int) -> tuple[Indices, Indices]:
-        model, state = self._models[replica], self._state
+        model, state = self._cohorts[replica].model, self._state
         return model.neighbours.links(model.space, state.positions[replica], state.headings[replica])
 
 
-def _rolling_rules(model: Model) -> int:
-    return sum(type(rule).roll is not Rule.roll for rule in model.rules)
-
-
-def _advance(model: Model, state: State, replica: int) -> None:
-    """Step one replica in place."""
-    seed = int(state.seeds[replica])
-    world = World(
-        model.clock.dt,
-        state.step % 2**32,
-        seed,
-        model.space,
-        state.origins[replica],
-        state.predators[replica, 0],
+def _check_twin(model: Model, piece: Behaviour, *functions: str) -> None:
+    """It needs one of `functions`, and one for each field that it gives."""
+    fields = model.fields_given_by(piece)
+    has_main = any(has_method(piece, name) for name in functions)
+    has_main |= (
+        bool(fields)
+        and isinstance(piece, Rule)
+        and not any(model.has_function(piece, it) for it in functions)
     )
-    unknown = np.zeros(state.birds)
-    roll = dot(state.spins[replica], state.headings[replica]) if _rolling_rules(model) else unknown
-    spin = state.spins[replica] - scaled(state.headings[replica], roll)
-    if model.space.dim == 2:  # the rounding left in x and y would tip a bird out of the plane
-        spin *= UP
-    me = Birds(
+    if missing := [functions[0]] * (not has_main) + [name for name in fields if not has_method(piece, name)]:
+        raise InputError(
+            f"{piece_title(piece.section)} has no numpy form here; use engine 'gpu', or pass "
+            f"rules=[...] with a class that has a `{missing[0]}` method"
+        )
+
+
+def world_of(model: Model, state: State, replica: int) -> World:
+    when = model.clock.dt, state.step % 2**32, int(state.seeds[replica])
+    return World(*when, float(state.birds), model.space, state.origins[replica], state.predators[replica, 0])
+
+
+def _birds(
+    model: Model, state: State, replica: int, groups: Indices, keys: Callable[[int, Indices], Words]
+) -> Birds:
+    world, ids, unknown = world_of(model, state, replica), np.arange(state.birds), np.zeros(state.birds)
+    return Birds(
         world,
-        key=bird_keys(seed, np.arange(state.birds)),
+        id=ids,
+        group=groups,
+        key=keys(world.seed, ids),
         position=state.positions[replica],
         heading=state.headings[replica],
         speed=state.speeds[replica],
-        spin=spin,
-        roll=roll,
+        spin=state.spins[replica],
         alarm=unknown,
         neighbours=unknown,
         range=unknown,
+        fields={name: values[replica] for name, values in state.fields.items()},
     )
-    pack = Pack(model.predator, world, state.predators[replica], state.tallies[replica])
-    pack.move(me, model.confined)
-    me, steering, next_roll = _steer(model, pack.alarmed(me))
-    move = model.motion.fly(me, steering)
+
+
+def _place(model: Model, state: State, replica: int) -> None:
+    """Start one replica in place."""
+    start = model.start
+    me = _birds(model, state, replica, Cohorts(model, state.birds).groups, start_keys)
+    placement = of_type(start, "place", start.place(me), Placement)
+    placed = {
+        name: shaped(start, "place", it, getattr(me, name).shape).copy()
+        for name, it in vars(placement).items()
+    }
+    for name, values in placed.items():
+        getattr(me, name)[:] = values
+    firsts = {
+        name: shaped(start, name, getattr(start, name)(me), me.fields[name].shape).copy()
+        for name in model.fields_given_by(start)
+    }
+    for name, values in firsts.items():
+        me.fields[name][:] = values
+
+
+def _advance(cohorts: Cohorts, state: State, replica: int) -> None:
+    """Step one replica in place."""
+    model = cohorts.model
+    me = _birds(model, state, replica, cohorts.groups, bird_keys)
+    pack = Pack(model.predator, me.world, state.predators[replica], state.tallies[replica])
+    pack.move(me, cohorts.confined)
+    updated = {name: values.copy() for name, values in me.fields.items()}
+    me, steering = _steer(cohorts, pack.alarmed(me, cohorts.values(model.predator, "alarm_radius")), updated)
+    move = _fly(cohorts, me, steering, updated)
     clear = pack.outside_bubbles(me.position + move.displacement, move.heading)
-    pose = pack.escaped(model.confined(me.world, Pose(clear, move.heading)), me, model.confined)
-    if not all(np.isfinite(it).all() for it in (pose.position, pose.heading, move.speed, move.spin)):
+    pose = pack.escaped(cohorts.confined(me.world, Pose(clear, move.heading), EVERYONE), me, cohorts.confined)
+    ends = pose.position, pose.heading, move.speed, move.spin
+    if not all(np.isfinite(it).all() for it in (*ends, *updated.values())):
         raise SpoiltError
     pack.note_approach(pose.position)
-    state.positions[replica], state.headings[replica] = pose.position, pose.heading
-    state.speeds[replica], state.spins[replica] = move.speed, move.spin
-    if next_roll is not None:
-        state.spins[replica] += scaled(pose.heading, next_roll - dot(move.spin, pose.heading))
+    state.positions[replica], state.headings[replica], state.speeds[replica], state.spins[replica] = ends
+    for name, values in updated.items():
+        state.fields[name][replica] = values
 
 
-def _steer(model: Model, me: Birds) -> tuple[Birds, Array, Array | None]:
-    """The birds with their neighbour counts and ranges filled in, the steering sum, and the next roll."""
-    count, space = len(me.speed), model.space
+def _steer(cohorts: Cohorts, me: Birds, updated: Mapping[str, Array]) -> tuple[Birds, Array]:
+    """The birds with their neighbour counts and ranges filled in, and the steering sum."""
+    model, count, space = cohorts.model, len(me.speed), me.world.space
     birds, others = model.neighbours.links(space, me.position, me.heading)
     offset = space.separation(me.position[birds], me.position[others])
     distance = length(offset)
     direction = unit(offset)
     twins = distance < TINY
     direction[twins] = random_direction(me.key[birds[twins]], me.world.step, TWIN_STREAM, space.dim)
-    other = Neighbours(
-        offset, distance, direction, me.heading[others], me.speed[others], me.spin[others], me.roll[others]
-    )
+    flight = me.heading[others], me.speed[others], me.spin[others]
+    fields = {name: values[others] for name, values in me.fields.items()}
+    other = Neighbours(others, me.group[others], offset, distance, direction, *flight, fields)
     viewer = me.rows(birds)
 
     ranges = np.full(count, model.neighbours.reach if model.neighbours.rule == "metric" else 0.0)
     np.maximum.at(ranges, birds, distance)
     me = replace(me, neighbours=np.bincount(birds, minlength=count).astype(np.float64), range=ranges)
-    steering, next_roll = np.zeros((count, 3)), None
+    steering = np.zeros((count, 3))
     for rule in model.steering:
-        terms = rule.pair(viewer, other)
-        total = np.zeros((count, *terms.shape[1:]))
-        for column in np.ndindex(terms.shape[1:]):
-            total[:, *column] = np.bincount(birds, terms[:, *column], count)
-        steering += model.checked(rule, rule.steer(me, total))
-        if (roll := rule.roll(me, total)) is not None:
-            next_roll = model.checked(rule, roll)
-    for rule in model.steering:
-        steering = model.checked(rule, rule.revise(me, space.flattened(steering)))
-    return me, space.flattened(steering), next_roll
+        given = model.fields_given_by(rule)
+        for (piece, rows), (_, pairs) in zip(cohorts.of(rule), cohorts.of(rule, birds), strict=True):
+            own = me.rows(rows)
+            owners = birds if rows is EVERYONE else np.searchsorted(own.id, birds[pairs])
+            total = _summed(piece, piece.pair(viewer.rows(pairs), other.rows(pairs)), owners, len(own.id))
+            steering[rows] += cohorts.checked(piece, "steer", piece.steer(own, total), own.position)
+            for name in given:
+                updated[name][rows] = cohorts.checked(
+                    piece, name, getattr(piece, name)(own, total), own.fields[name]
+                )
+    steering = space.flattened(steering)
+    for rule in (it for it in model.steering if has_method(it, "revise")):
+        for piece, rows in cohorts.of(rule):
+            revised = cohorts.checked(
+                piece, "revise", piece.revise(me.rows(rows), steering[rows]), steering[rows]
+            )
+            steering[rows] = space.flattened(revised)
+    return me, steering
+
+
+def _summed(rule: Rule, terms: Totals, owners: Indices, count: int) -> Totals:
+    if isinstance(terms, Mapping):
+        return {name: _summed(rule, each, owners, count) for name, each in terms.items()}
+    terms = shaped(rule, "pair", terms, (len(owners), *np.shape(terms)[1:]))
+    total = np.zeros((count, *terms.shape[1:]))
+    for column in np.ndindex(terms.shape[1:]):
+        total[:, *column] = np.bincount(owners, terms[:, *column], count)
+    return total
+
+
+def _fly(cohorts: Cohorts, me: Birds, steering: Array, updated: Mapping[str, Array]) -> Move:
+    model, space = cohorts.model, me.world.space
+    move = Move(*(np.empty_like(it) for it in (me.position, me.heading, me.speed, me.spin)))
+    given = model.fields_given_by(model.motion)
+    for law, rows in cohorts.of(model.motion):
+        own = me.rows(rows)
+        flown = vars(of_type(law, "fly", law.fly(own, steering[rows]), Move))
+        moved = Move(*(cohorts.checked(law, "fly", flown[name], it[rows]) for name, it in vars(move).items()))
+        if law.section in model.own_sections:  # as `checked_move` in wgsl/step/finite.wgsl
+            heading = unit_or(space.flattened(moved.heading), own.heading)
+            moved = replace(moved, displacement=space.flattened(moved.displacement), heading=heading)
+        for name, values in vars(move).items():
+            values[rows] = getattr(moved, name)
+        for name in given:
+            value = getattr(law, name)(own, steering[rows], moved)
+            updated[name][rows] = cohorts.checked(law, name, value, own.fields[name])
+    return move

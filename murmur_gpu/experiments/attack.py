@@ -16,7 +16,7 @@ from murmur_gpu.experiments.roll_wave import RollWave, banks_hard, leftward_load
 from murmur_gpu.measure.shape import nearest_distances
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.vectors import dot, length
+from murmur_gpu.physics.vectors import length
 from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
 
@@ -110,7 +110,7 @@ def _watched(lab: Lab, simulation: Simulation, replicas: int) -> list[_Attack]:
         lab.fly(simulation, _INTERVAL)
         state = simulation.state()
         loads = leftward_load(state.headings, state.speeds, state.spins)
-        clocks = dot(state.spins, state.headings)
+        clocks = state.fields.get("roll", np.zeros_like(state.speeds))
         positions = state.positions + state.origins[:, None]
         falcons = state.predators["position"][:, : falcon.count] + state.origins[:, None]
         for flock, attack in enumerate(attacks):

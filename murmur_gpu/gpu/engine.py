@@ -39,6 +39,17 @@ class GpuEngine:
         _check_fits(shared_device(), Sizes.of(models, birds))
         check_resolved(models, birds)
 
+    @staticmethod
+    def placed(models: Sequence[Model], state: State) -> State:
+        """The state as the WGSL of the models' start leaves it."""
+
+        def place() -> State:
+            memory = FlockMemory(device := shared_device(), models, state.birds, keeps_textures(device))
+            upload(memory, models, state)
+            return download(memory, 0, "step/place")
+
+        return on_any_backend(place)
+
     def _load(self, device: wgpu.GPUDevice, models: Sequence[Model], state: State) -> None:
         _check_fits(device, Sizes.of(models, state.birds))
         memory = FlockMemory(device, models, state.birds, keeps_textures(device))
@@ -71,7 +82,9 @@ class GpuEngine:
         self.memory.read_flocks()
 
     def set_models(self, models: Sequence[Model]) -> None:
-        if ShaderKey.of(models) != self.memory.key:
+        if ShaderKey.of(models) != self.memory.key or self._traits_of(models) != self._traits_of(
+            self._models
+        ):
             self._load(self.device, models, self.state())
             return
         self.memory.write_params(models)
@@ -79,6 +92,16 @@ class GpuEngine:
             self._pacer = Pacer(queue_of(self.device), self.memory.slicer)
             submit(self.device, self.resort_passes)
         self._models, self.step_passes = models, self._passes_for(models)
+
+    def _traits_of(self, models: Sequence[Model]) -> list[object]:
+        """All that the rows of traits depend on."""
+        birds = self.memory.sizes.birds
+        return [
+            (model.clock, model.variation(it, birds))
+            for model in models
+            if model.traits
+            for it in model.traited
+        ]
 
     def state(self) -> State:
         return download(self.memory, self.steps)
@@ -93,7 +116,7 @@ class GpuEngine:
 
 def _check_fits(device: wgpu.GPUDevice, sizes: Sizes) -> None:
     if not sizes.fits(device.limits):
-        most = largest_flock(device.limits, sizes.replicas, sizes.kept)
+        most = largest_flock(device.limits, sizes.replicas, sizes.kept, sizes.field_rows, sizes.trait_rows)
         each = f" in each of {sizes.replicas:,} replicas" if sizes.replicas > 1 else ""
         raise InputError(
             f"birds must be at most {most:,}{each} on {describe(device.adapter)}, not {sizes.birds:,}"

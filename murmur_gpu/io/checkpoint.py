@@ -8,7 +8,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO, Self
@@ -16,21 +16,29 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 
 from murmur_gpu.core.params import whole_number
-from murmur_gpu.core.state import MAX_PREDATORS, NEVER, PREDATOR, TALLIES, State
+from murmur_gpu.core.state import MAX_PREDATORS, NEVER, PREDATOR, TALLIES, Array, State
 from murmur_gpu.errors import InputError
 from murmur_gpu.interventions import settled
 from murmur_gpu.io.atomic import replacing
-from murmur_gpu.io.model_record import check_version, migrated_model, model_record, recorded_model
+from murmur_gpu.io.model_record import (
+    ALIKE_BIRDS,
+    check_version,
+    migrated_model,
+    model_record,
+    recorded_pieces,
+    with_recorded,
+)
 from murmur_gpu.models.model import Model, check_shared
-from murmur_gpu.physics.contract import Rule
-from murmur_gpu.physics.vectors import length
+from murmur_gpu.physics.contract import ROLL, Behaviour
+from murmur_gpu.physics.vectors import UP, dot, length, scaled
 from murmur_gpu.version import __version__
 
 FORMAT = "murmur-checkpoint"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SEEDED = "seed"
+_FIELDS, _TRAITS = "fields.", "traits."  # before the names of their entries
 
-_ARRAYS = [field.name for field in dataclasses.fields(State) if field.name != "step"]
+_ARRAYS = [field.name for field in dataclasses.fields(State) if field.name not in ("step", "fields")]
 _DAMAGE = (
     ValueError,
     KeyError,
@@ -52,9 +60,10 @@ class Lineage:
     changed_at: int | None = None  # the step of the last change of parameters or intervention
 
     @classmethod
-    def of_own_start(cls, state: State) -> Self:
+    def of_own_start(cls, state: State, others: Iterable[Array] = ()) -> Self:
+        """`others` are the fields and traits that the user has given."""
         digest = hashlib.sha256()
-        for array in (state.origins, state.positions, state.headings, state.speeds):
+        for array in (state.origins, state.positions, state.headings, state.speeds, *others):
             digest.update(np.ascontiguousarray(array).data)
         return cls(digest.hexdigest()[:16])
 
@@ -80,16 +89,23 @@ class Checkpoint:
 
     def of_replica(self, replica: int) -> Self:
         """That flock by itself."""
-        rows = {name: getattr(self.state, name)[replica : replica + 1] for name in _ARRAYS}
-        return replace(self, models=[self.models[replica]], state=replace(self.state, **rows), batched=False)
+        rows = {name: array[replica : replica + 1] for name, array in _entries(self.state).items()}
+        return replace(
+            self, models=[self.models[replica]], state=_state(rows, self.state.step), batched=False
+        )
 
 
 def differing_arrays(first: State, second: State, replica: int) -> set[str]:
+    others = _entries(second)
     return {
-        name
-        for name in _ARRAYS
-        if not np.array_equal(getattr(first, name)[replica], getattr(second, name)[replica])
+        name for name, it in _entries(first).items() if not np.array_equal(it[replica], others[name][replica])
     }
+
+
+def stored_traits(stream: BinaryIO) -> dict[str, Array]:
+    """Of the first replica. They need none of the model's pieces to be read."""
+    with _opened(stream, "the first state") as archive:
+        return {name: rows[0] for name, rows in _prefixed(archive, _TRAITS).items()}
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
@@ -102,7 +118,7 @@ def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     return stream.getvalue()
 
 
-def read_checkpoint(path: Path, rules: Sequence[Rule] = ()) -> Checkpoint:
+def read_checkpoint(path: Path, rules: Sequence[Behaviour] = ()) -> Checkpoint:
     try:
         with path.open("rb") as stream:
             return parsed_checkpoint(stream, str(path), rules)
@@ -110,7 +126,7 @@ def read_checkpoint(path: Path, rules: Sequence[Rule] = ()) -> Checkpoint:
         raise InputError(f"cannot read the checkpoint {path}: {error.strerror}") from None
 
 
-def parsed_checkpoint(stream: BinaryIO, name: str, rules: Sequence[Rule]) -> Checkpoint:
+def parsed_checkpoint(stream: BinaryIO, name: str, rules: Sequence[Behaviour]) -> Checkpoint:
     with _opened(stream, name) as archive:
         return _parse(archive, rules)
 
@@ -147,23 +163,44 @@ def _write(stream: BinaryIO, checkpoint: Checkpoint) -> None:
         "engine": checkpoint.engine,
         "adapter": checkpoint.adapter,
     }
-    arrays = {name: getattr(checkpoint.state, name) for name in _ARRAYS}
+    arrays = _entries(checkpoint.state)
+    for index, trait in enumerate(checkpoint.models[0].traits):
+        each = [model.traits[index] for model in checkpoint.models]
+        arrays[_TRAITS + trait.name] = np.stack(
+            [it.values for it in (each if len(set(each)) > 1 else each[:1])]
+        )
     np.savez(stream, header=np.bytes_(json.dumps(header)), **arrays)
 
 
-def _parse(archive: Any, rules: Sequence[Rule]) -> Checkpoint:
+def _parse(archive: Any, rules: Sequence[Behaviour]) -> Checkpoint:
     header = json.loads(archive["header"].item())
     if header["format"] != FORMAT:
         raise ValueError(f"its format is {header['format']!r}")
     check_version(header["format_version"], FORMAT_VERSION)
     if header["format_version"] == 1:
         header |= migrated_model(header, header["params"][0]) | vars(Lineage(None))
-    base = recorded_model(header, header["params"][0], rules)
-    models = [base.with_values(values) for values in header["params"]]
+    header = ALIKE_BIRDS | header
+    base = recorded_pieces(header, header["params"][0], rules)
+    traits = _prefixed(archive, _TRAITS)
+    if traits.keys() != set(header["traits"]):
+        raise ValueError("it lacks a trait's values")
+    models = [
+        with_recorded(base, header, values, {name: rows[index % len(rows)] for name, rows in traits.items()})
+        for index, values in enumerate(header["params"])
+    ]
     check_shared(models)
     step = whole_number("step", header["step"], 0, 2**63)
     state = _state(archive, step)
-    _check_state(state, len(models))
+    if state.fields.keys() != header["fields"].keys():
+        raise ValueError("it lacks a field's values")
+    if header["format_version"] < 3 and ROLL in base.fields:
+        state = _with_rolls_apart(state, models[0].space.dim)
+    # A piece that is passed in `rules` may bring new fields, and leave old ones out.
+    defaults = base.default_fields(state.speeds.shape)
+    state = replace(state, fields={name: state.fields.get(name, it) for name, it in defaults.items()})
+    _check_state(state, models)
+    for model in set(models):
+        model.check_birds(state.birds)
     epoch_step, epoch_time = header["epoch"]
     if not math.isfinite(epoch_time):
         raise ValueError(f"its time is {epoch_time}")
@@ -181,11 +218,29 @@ def _parse(archive: Any, rules: Sequence[Rule]) -> Checkpoint:
     )
 
 
-def _state(archive: Any, step: int) -> State:
-    return State(step, **{name: archive[name] for name in _ARRAYS})
+def _entries(state: State) -> dict[str, Any]:
+    return {name: getattr(state, name) for name in _ARRAYS} | {
+        _FIELDS + name: it for name, it in state.fields.items()
+    }
 
 
-def _check_state(state: State, replicas: int) -> None:
+def _state(entries: Mapping[str, Any], step: int) -> State:
+    return State(step, **{name: entries[name] for name in _ARRAYS}, fields=_prefixed(entries, _FIELDS))
+
+
+def _prefixed(entries: Mapping[str, Any], prefix: str) -> dict[str, Array]:
+    return {name.removeprefix(prefix): entries[name] for name in entries if name.startswith(prefix)}
+
+
+def _with_rolls_apart(state: State, dim: int) -> State:
+    """Formats 1 and 2 keep a bird's roll as the part of its spin that lies along its heading."""
+    rolls = dot(state.spins, state.headings)
+    spins = state.spins * UP if dim == 2 else state.spins - scaled(state.headings, rolls)
+    return replace(state, spins=spins, fields={ROLL: rolls})
+
+
+def _check_state(state: State, models: Sequence[Model]) -> None:
+    replicas = len(models)
     flock = (replicas, max(state.birds, 1))
     expected: dict[str, tuple[Any, tuple[int, ...]]] = {
         "seeds": (np.uint32, (replicas,)),
@@ -194,8 +249,8 @@ def _check_state(state: State, replicas: int) -> None:
         "predators": (PREDATOR, (replicas, MAX_PREDATORS)),
         "tallies": (TALLIES, (replicas,)),
     }
-    for name in _ARRAYS:
-        array = getattr(state, name)
+    expected |= {_FIELDS + name: (np.float64, flock + it.shape) for name, it in models[0].fields.items()}
+    for name, array in _entries(state).items():
         dtype, shape = expected.get(name, (np.float64, (*flock, 3)))
         if array.dtype != dtype or array.shape != shape:
             raise ValueError(f"{name} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {shape}")

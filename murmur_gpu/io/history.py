@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from murmur_gpu.core.state import State
+from murmur_gpu.core.state import Array, State
 from murmur_gpu.errors import InputError
-from murmur_gpu.io.checkpoint import Checkpoint, parsed_checkpoint, parsed_state
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.io.checkpoint import Checkpoint, parsed_checkpoint, parsed_state, stored_traits
+from murmur_gpu.physics.contract import Behaviour
 
 START, SET, RESUME = "start", "set", "resume"
 
@@ -32,7 +32,7 @@ class Change:
     # Gives the bytes of a checkpoint of the flock just afterwards. A "set" has none.
     read_state: Callable[[], bytes] | None = field(default=None, repr=False, compare=False)
 
-    def checkpoint(self, rules: Sequence[Rule] = ()) -> Checkpoint | None:
+    def checkpoint(self, rules: Sequence[Behaviour] = ()) -> Checkpoint | None:
         if self.read_state is None:
             return None
         return parsed_checkpoint(io.BytesIO(self.read_state()), f"the state at step {self.step:,}", rules)
@@ -40,6 +40,9 @@ class Change:
     def state(self) -> State:
         """The arrays of its checkpoint, which need none of the model's pieces to be read."""
         return parsed_state(io.BytesIO(self.read_state() if self.read_state else b""), self.step)
+
+    def traits(self) -> dict[str, Array]:
+        return stored_traits(io.BytesIO(self.read_state() if self.read_state else b""))
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _TEXT_FIELDS}

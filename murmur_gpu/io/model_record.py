@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from murmur_gpu.core.params import Piece
-from murmur_gpu.errors import InputError
-from murmur_gpu.io.piece_tables import rule_tables, rules_from
-from murmur_gpu.io.pieces import OWN, PYTHON, PieceNames, assembled_model, every_name, piece_names
-from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_pieces import derives_constants, is_code, listed_rules
+from murmur_gpu.core.state import Array
+from murmur_gpu.errors import InputError, piece_title
+from murmur_gpu.io.piece_tables import field_tables, piece_tables, pieces_from
+from murmur_gpu.io.pieces import OWN, PYTHON, assembled_model, every_name, piece_names
+from murmur_gpu.models.model import GROUPS, Model
+from murmur_gpu.models.own_pieces import derives_constants, is_code, listed_pieces
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.catalogue import RULES
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.contract import Behaviour
 
 # What each preset's name meant to format 1, which held nothing else: its rules, motion and predator.
 _STARLING = "alignment edge_cohesion repulsion direction_noise leash level walls inertial_turn falcon"
@@ -32,25 +33,32 @@ _FORMAT_1_PIECES = {
     "couzin": "zones walls gaussian_angle_noise limited_turn hawk",
 }
 
+# What formats 1 and 2 lack.
+ALIKE_BIRDS: dict[str, Any] = {"groups": [], "traits": []}
+
 
 def model_record(model: Model) -> dict[str, Any]:
-    pieces = piece_names(model)
-    tables = own_tables(model, pieces)
-    derived = [rule.section for rule in model.rules if rule.section in tables and derives_constants(rule)]
-    return {"pieces": pieces, "rules": tables, "python_rules": derived, "fields": {}}
+    tables = piece_tables(model)
+    return {
+        "pieces": piece_names(model),
+        "rules": tables,
+        "python_rules": [
+            it.section for it in model.behaviours if it.section in tables and derives_constants(it)
+        ],
+        "fields": field_tables(model.fields),
+        "groups": [group.name for group in model.groups],
+        "traits": [trait.name for trait in model.traits],
+    }
 
 
-def own_tables(model: Model, pieces: PieceNames) -> dict[str, dict[str, Any]]:
-    """A built-in rule that was lent to the model needs none."""
-    return {name: table for name, table in rule_tables(model).items() if OWN + name in pieces["rules"]}
-
-
-def recorded_model(record: Mapping[str, Any], values: Mapping[str, Any], given: Sequence[Rule] = ()) -> Model:
+def recorded_pieces(
+    record: Mapping[str, Any], values: Mapping[str, Any], given: Sequence[Behaviour] = ()
+) -> Model:
     """Each of `given` stands for the stored piece of its class or section, or else is added."""
-    if record["fields"]:
-        raise InputError("its birds have fields that this murmur does not know; upgrade murmur to open it")
     tables, pieces = record["rules"], record["pieces"]
-    if not all(isinstance(table, dict) and is_code(table.get("wgsl")) for table in tables.values()):
+    if not all(
+        isinstance(it, dict) and (is_code(it.get("wgsl")) or it.get("wgsl") == "") for it in tables.values()
+    ):
         raise InputError("a rule's WGSL is missing")
     stored = every_name(pieces)
     built_in = [RULES[name] for name in pieces["rules"] if name in RULES]
@@ -58,15 +66,30 @@ def recorded_model(record: Mapping[str, Any], values: Mapping[str, Any], given: 
     if isinstance(given, list | tuple):
         classes = [it for it in given if PYTHON + type(it).__name__ in stored or type(it) in built_in]
         given = [it for it in given if it not in classes]
-    passed = {rule.section: rule for rule in listed_rules(given)}
+    passed = {piece.section: piece for piece in listed_pieces(given)}
     if missing := [section for section in record["python_rules"] if section not in passed]:
         raise InputError(
-            f"the rule {missing[0]} derives constants in Python, so pass it: "
+            f"{piece_title(missing[0])} derives constants in Python, so pass it: "
             "Simulation.load(path, rules=[...]), or tracks.repeat(rules=[...])"
         )
-    own = {rule.section: rule for rule in rules_from(tables, Path())} | passed
+    own = {piece.section: piece for piece in pieces_from(tables, Path())} | passed
     base = PRESETS[record["preset"]].model if record["preset"] in PRESETS else None
-    return assembled_model(pieces, values, list(own.values()), classes, base).with_values(values)
+    return assembled_model(pieces, values, list(own.values()), classes, base)
+
+
+def with_recorded(
+    pieces: Model, record: Mapping[str, Any], values: Mapping[str, Any], traits: Mapping[str, Array]
+) -> Model:
+    """`recorded_pieces` with one replica's values, groups and traits."""
+    groups: dict[str, dict[str, Any]] = {name: {} for name in record["groups"]}
+    own = {}
+    for name, value in values.items():
+        group, _, rest = name.partition(".")
+        if group in groups:
+            groups[group][rest] = value
+        elif name not in traits:
+            own[name] = value
+    return pieces.with_values(own | {GROUPS: groups}, traits)
 
 
 def migrated_model(record: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:

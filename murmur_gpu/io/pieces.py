@@ -7,9 +7,8 @@ from typing import Any
 from murmur_gpu.core.params import Piece
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.models.model import Clock, Model
-from murmur_gpu.models.own_pieces import with_own_rules
 from murmur_gpu.physics.catalogue import MOTIONS, PREDATORS, RULES, STARTS
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.contract import Behaviour, Motion, Predator, Rule, Start
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 
@@ -24,6 +23,8 @@ KINDS: dict[str, Mapping[str, type[Piece]]] = {
     "clock": {"standard": Clock},
 }
 OWN, PYTHON = "rules.", "python."  # before the section of a user's rule; before the name of any other class
+OWN_SINGLE = "own"  # a user's motion law or start
+_OWN_SINGLES = {"motion": Motion.section, "start": Start.section}
 
 _NAMES = {kind: name for kinds in KINDS.values() for name, kind in kinds.items()}
 _SINGLES = [role for role in KINDS if role != "rules"]
@@ -32,11 +33,10 @@ PieceNames = dict[str, Any]  # a list of names under "rules", and one name under
 
 
 def piece_names(model: Model) -> PieceNames:
-    own = {code.section for code in model.own_code}
-
     def name_of(piece: Piece) -> str:
-        unlisted = OWN + piece.section if piece.section in own else PYTHON + type(piece).__name__
-        return _NAMES.get(type(piece), unlisted)
+        if piece.section not in model.own_sections or isinstance(piece, Predator):
+            return _NAMES.get(type(piece), PYTHON + type(piece).__name__)
+        return OWN + piece.section if isinstance(piece, Rule) else OWN_SINGLE
 
     singles = {role: name_of(getattr(model, role)) for role in _SINGLES}
     named = {role: name for role, name in singles.items() if name != "standard"}
@@ -50,11 +50,12 @@ def every_name(names: PieceNames) -> list[str]:
 def assembled_model(
     names: PieceNames,
     values: Mapping[str, object],
-    own_rules: Sequence[Rule] = (),
+    own_pieces: Sequence[Behaviour] = (),
     classes: Sequence[Piece] = (),
     base: Model | None = None,
+    without: Sequence[str] = (),
 ) -> Model:
-    """The model with the named pieces, and then any of `own_rules` that is not named.
+    """The model with the named pieces, and with `own_pieces` and `without` as `Model.with_pieces` has them.
 
     `classes` stand for the pieces that only Python can give. A parameter that `values` lacks is as in
     `base`, if that has the piece, or else at its default.
@@ -64,8 +65,9 @@ def assembled_model(
             raise unknown_name("kind of piece", role, KINDS)
     if not isinstance(names.get("rules"), list):
         raise InputError(f"pieces.rules must be a list of rules' names, not {names.get('rules')!r}")
-    own = {OWN + rule.section: rule for rule in own_rules}
+    own = {it.section: it for it in own_pieces}
     given = {PYTHON + type(piece).__name__: piece for piece in classes}
+    given |= {OWN + it.section: it for it in own_pieces if isinstance(it, Rule)}
     usual = {type(piece): piece for piece in base.pieces} if base else {}
 
     def piece(role: str, name: str) -> Any:
@@ -73,19 +75,26 @@ def assembled_model(
             kind = name.removeprefix(PYTHON)
             raise InputError(f"the piece {kind} is a class in Python, so pass it there: rules=[{kind}()]")
         if name not in given and name not in KINDS[role]:
-            raise unknown_name(f"piece for {role}", name, [*KINDS[role], *(own if role == "rules" else ())])
-        found = given.get(name) or usual.get(KINDS[role][name]) or KINDS[role][name]()
+            raise unknown_name(f"piece for {role}", name, [*KINDS[role], *(given if role == "rules" else ())])
+        return valued(given.get(name) or usual.get(KINDS[role][name]) or KINDS[role][name]())
+
+    def valued(found: Any) -> Any:
         fields = [field for field in found.declared() if found.dotted(field) in values]
         return replace(found, **{field: values[found.dotted(field)] for field in fields})
 
     listed = [str(name) for name in names["rules"]]
-    fixed = tuple(piece("rules", name) for name in listed if name not in own)
-    sections = [rule.section for rule in fixed]
+    rules = [piece("rules", name) for name in listed]
+    sections = [rule.section for rule in rules]
     if twice := [section for section in sections if sections.count(section) > 1]:
         raise InputError(f"pieces.rules has two rules for {twice[0]}, and a model takes one")
-    singles = {role: piece(role, str(names.get(role, "standard"))) for role in _SINGLES}
-    model = with_own_rules(Model(fixed, **singles), own_rules)
-    in_order = iter(fixed)
-    named = [own[name] if name in own else next(in_order) for name in dict.fromkeys(listed)]
-    others = [rule for name, rule in own.items() if name not in listed]
-    return replace(model, rules=(*named, *others))
+    singles = {role: valued(own[it]) for role, it in _OWN_SINGLES.items() if it in own}
+    if "motion" not in names | singles:
+        raise InputError("a model needs a motion law: name one in pieces.motion, or give [flight] a `wgsl`")
+    usual_names = {role: "standard" for role in _SINGLES if role != "motion"} | {"predator": "hawk"}
+    singles |= {
+        role: piece(role, str(it))
+        for role, it in (usual_names | names).items()
+        if role not in (*singles, "rules")
+    }
+    others = [valued(it) for it in own_pieces if isinstance(it, Rule) and OWN + it.section not in listed]
+    return Model(rules, **singles).with_pieces(others, without)

@@ -9,27 +9,31 @@ from typing import Any
 import tomli_w
 
 from murmur_gpu.core.params import whole_number
-from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.errors import InputError, piece_title, unknown_name
 from murmur_gpu.io.atomic import replacing
-from murmur_gpu.io.model_record import own_tables
-from murmur_gpu.io.piece_tables import rules_from
-from murmur_gpu.io.pieces import PYTHON, PieceNames, assembled_model, every_name, piece_names
-from murmur_gpu.models.model import Model, dotted_values
+from murmur_gpu.io.piece_tables import SINGLE_PIECES, piece_tables, pieces_from
+from murmur_gpu.io.pieces import PYTHON, assembled_model, every_name, piece_names
+from murmur_gpu.models.model import GROUPS, Model, dotted_values
 from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
-from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.models.replicas import checked_traits
+from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, NO_PRESET, Scene, bare_scene
+from murmur_gpu.physics.contract import Behaviour, Motion
 
 MAX_SCENE_BYTES = 1 << 20
 _OWN_KEYS = ("preset", "birds", "seed", "setting")
 
+SceneLike = str | os.PathLike[str] | Scene | Model
 
-def find_scene(scene: str | os.PathLike[str] | Scene) -> Scene:
+
+def find_scene(scene: SceneLike) -> Scene:
     """The preset of that name, or else the scene file at that path."""
     if isinstance(scene, Scene):
         return scene
+    if isinstance(scene, Model):
+        return bare_scene(scene)
     if not isinstance(scene, str | os.PathLike):
-        raise InputError(f"scene must be a preset's name or a TOML file's path, not {scene!r}")
+        raise InputError(f"scene must be a preset's name, a TOML file's path or a Model, not {scene!r}")
     path = Path(scene).expanduser()
     is_name = isinstance(scene, str) and scene == path.stem
     if is_name and (str(scene).lower() in PRESETS or not path.is_file()):
@@ -59,22 +63,42 @@ def write_scene(path: str | os.PathLike[str], scene: Scene) -> None:
     for name in every_name(pieces):
         if name.startswith(PYTHON):
             raise InputError(f"a scene file cannot hold {name.removeprefix(PYTHON)}, which is a Python class")
-    for name, value in scene.model.values().items():
+    target, model = Path(path).expanduser(), scene.model
+    tables = _own_tables(model, target.absolute().parent)
+    document |= {section: tables.pop(section) for section in SINGLE_PIECES if section in tables}
+    groups = {group.name: dict(group.values) for group in model.groups}
+    for name, value in model.values().items():
         section, _, field = name.rpartition(".")
-        (document.setdefault(section, {}) if section else document)[field] = value
-    target = Path(path).expanduser()
-    if tables := _rule_tables(scene.model, pieces, target.absolute().parent):
-        document["rules"] = tables
+        if "wgsl" in document.get(section, ()):
+            document[section][field]["default"] = value
+        elif name.partition(".")[0] not in groups and name not in (trait.name for trait in model.traits):
+            (document.setdefault(section, {}) if section else document)[field] = value
+    if groups or (scene.preset in PRESETS and PRESETS[scene.preset].model.groups):
+        document[GROUPS] = groups
+    extras = {"rules": tables, "traits": {trait.name: trait.values.tolist() for trait in model.traits}}
+    text = tomli_w.dumps(
+        document | {key: it for key, it in extras.items() if it}, multiline_strings=True
+    ).encode()
+    if len(text) > MAX_SCENE_BYTES:
+        raise InputError(f"a scene file may be at most {MAX_SCENE_BYTES:,} bytes; save a checkpoint instead")
     with replacing(target) as stream:
-        tomli_w.dump(document, stream, multiline_strings=True)
+        stream.write(text)
 
 
-def _rule_tables(model: Model, pieces: PieceNames, folder: Path) -> dict[str, dict[str, Any]]:
-    """A rule whose WGSL is in or under the scene's folder names its file. Any other's code is copied in."""
-    tables = own_tables(model, pieces)
-    for rule in model.rules:
-        if rule.section in tables and derives_constants(rule):
-            raise InputError(f"a scene file cannot hold the rule {rule.section}, whose `derived` is Python")
+def _own_tables(model: Model, folder: Path) -> dict[str, dict[str, Any]]:
+    """A piece whose WGSL is in or under the scene's folder names its file. Any other's code is copied in."""
+    tables = piece_tables(model)
+    for piece in (it for it in model.behaviours if it.section in tables):
+        in_python = {
+            "derived": derives_constants(piece),
+            "place": not tables[piece.section]["wgsl"],
+            "cruising_speed": getattr(type(piece), "cruising_speed", None)
+            not in (None, Motion.cruising_speed),
+        }
+        for name in filter(in_python.get, in_python):
+            raise InputError(
+                f"a scene file cannot hold {piece_title(piece.section)}, whose `{name}` is Python"
+            )
     for code in model.own_code:
         if code.section in tables and Path(code.name).is_relative_to(folder):
             tables[code.section]["wgsl"] = Path(code.name).relative_to(folder).as_posix()
@@ -87,34 +111,61 @@ def _read(path: Path) -> Scene:
     if len(text) > MAX_SCENE_BYTES:
         raise InputError(f"a scene file may be at most {MAX_SCENE_BYTES:,} bytes")
     document = tomllib.loads(text)
-    tables = [document.pop(key) for key in list(document) if key.lower() == "rules"]
+    own = [piece for tables in _popped(document, "rules") for piece in pieces_from(tables, path.parent)]
+    if single := [piece.section for piece in own if piece.section in SINGLE_PIECES]:
+        raise InputError(
+            f"a rule cannot have the section {single[0]!r}; declare {piece_title(single[0])} in [{single[0]}]"
+        )
+    for key, table in list(document.items()):
+        if key.lower() in SINGLE_PIECES and isinstance(table, dict) and "wgsl" in map(str.lower, table):
+            own += pieces_from({key: document.pop(key)}, path.parent)
+    groups, traits = _popped(document, GROUPS), _popped(document, "traits")
     values = dotted_values(document)
-    base = _base(values, [rule for each in tables for rule in rules_from(each, path.parent)])
+    base = _base(values, own)
     birds = whole_number("birds", values.pop("birds", base.birds), 1, MAX_BIRDS)
     seed = whole_number("seed", values.pop("seed", base.seed), 0, MAX_SEED)
     setting = str(values.pop("setting", base.setting)).strip().lower()
-    known = [*_OWN_KEYS, *base.model.declared()]
+    model = base.model.with_groups(groups[0]) if groups else base.model
+    known = [*_OWN_KEYS, "without", *model.settable()]
     for name in values:
         if name not in known:
             if (last := name.rpartition(".")[2]) in known:
                 raise InputError(f"{last} must stand above the first [table]; here it reads as {name}")
             raise unknown_name("parameter", name, known)
-    return Scene(base.preset, base.model.with_values(values), birds, seed, setting)
+    arrays = checked_traits(model, traits[0] if traits else {}, birds, None)
+    return Scene(
+        base.preset,
+        model.with_values(values, {name: it[0] for name, it in arrays.items()}),
+        birds,
+        seed,
+        setting,
+    )
 
 
-def _base(values: dict[str, Any], own_rules: list[Rule]) -> Scene:
+def _popped(document: dict[str, Any], name: str) -> list[Any]:
+    """Its entries of that name, in any letter case."""
+    entries = [document.pop(key) for key in list(document) if key.lower() == name]
+    if len(entries) > 1 and name != "rules":
+        raise InputError(f"{name} is given twice")
+    return entries
+
+
+def _base(values: dict[str, Any], own: list[Behaviour]) -> Scene:
     """The preset with the file's pieces in place of its own. Their keys are taken out of `values`."""
     preset = str(values.pop("preset", "starling")).strip()
+    without = _lowered(values.pop("without", []))
     named = {
         key.removeprefix("pieces."): _lowered(values.pop(key))
         for key in list(values)
         if key.startswith("pieces.")
     }
-    if preset.lower() not in PRESETS and named.keys() >= {"rules", "motion", "predator"}:
-        return Scene(preset, assembled_model(named, values, own_rules), PRESETS["starling"].birds)
+    is_whole = preset.lower() == NO_PRESET or named.keys() >= {"rules", "motion", "predator"}
+    if preset.lower() not in PRESETS and is_whole:
+        scene = bare_scene(assembled_model({"rules": []} | named, values, own, without=without), preset)
+        return scene if preset.lower() == NO_PRESET else Scene(preset, scene.model, PRESETS["starling"].birds)
     base = find_preset(preset)
-    pieces = piece_names(base.model) | named
-    return replace(base, model=assembled_model(pieces, values, own_rules, base=base.model))
+    model = assembled_model(piece_names(base.model) | named, values, own, base=base.model, without=without)
+    return replace(base, model=model.differing_as(base.model))
 
 
 def _lowered(names: object) -> str | list[str]:

@@ -1,19 +1,51 @@
 """A model is data: a neighbourhood, steering rules, a motion law and a predator, placed in a space."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from murmur_gpu.core.fields import MAX_FIELD_NUMBERS, Field, Fields
 from murmur_gpu.core.params import Parameter, Piece, Value, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.physics.contract import Circle, Motion, Pose, Predator, Rule, Start, World
+from murmur_gpu.core.wgsl_names import check_name
+from murmur_gpu.errors import InputError, piece_title, unknown_name
+from murmur_gpu.models.individuals import (
+    GROUP_SIZES,
+    MAX_GROUPS,
+    REST,
+    Group,
+    Trait,
+    Variation,
+    check_variation,
+    group_ends,
+)
+from murmur_gpu.models.own_pieces import OwnCode, declared_fields, has_method, listed_pieces, own_code
+from murmur_gpu.physics.contract import ROLL, Behaviour, Circle, Motion, Predator, Rule, Start
 from murmur_gpu.physics.neighbourhood import Neighbourhood
+from murmur_gpu.physics.predators.hawk import Hawk
+from murmur_gpu.physics.rules.goal import Goal
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.starts.cloud import Cloud
+
+GROUPS = "groups"  # before a group's name, where the group is being declared
+# Names that a scene file's top level, or the GPU's record of the parameters, already uses.
+_KEPT_SECTIONS = (
+    "birds",
+    "clock",
+    "dt",
+    GROUPS,
+    "pieces",
+    "preset",
+    "rules",
+    "seed",
+    "setting",
+    "traits",
+    "without",
+)
 
 AnyPiece = TypeVar("AnyPiece", bound=Piece)
 
@@ -25,33 +57,92 @@ class Clock(Piece):
     dt: float = parameter(1 / 60, "s", "the step", limits=(1e-5, 10), slider=(1 / 240, 1 / 30), shared=True)
 
 
-class SpoiltError(Exception):
-    """A step has met a value that is not finite. The argument, if there is one, is the rule's section."""
-
-
-@dataclass(frozen=True)
-class OwnCode:
-    """The WGSL of a user's rule as it was when added, so that an edit cannot change a run midway."""
-
-    section: str
-    name: str  # by which errors cite it
-    text: str
+_SINGLES: dict[str, type[Piece]] = {
+    "motion": Motion,
+    "predator": Predator,
+    "neighbours": Neighbourhood,
+    "space": Space,
+    "start": Start,
+    "clock": Clock,
+    "goal": Goal,
+}
 
 
 @dataclass(frozen=True)
 class Model:
-    rules: tuple[Rule, ...]
+    """Pieces, the user's own or built in, that `Simulation` can fly. docs/own-rules.md is the guide."""
+
+    rules: Sequence[Rule]
     motion: Motion
-    predator: Predator
+    predator: Predator = field(default_factory=Hawk)
     neighbours: Neighbourhood = field(default_factory=Neighbourhood)
     space: Space = field(default_factory=Space)
     start: Start = field(default_factory=Cloud)
     clock: Clock = field(default_factory=Clock)
-    own_code: tuple[OwnCode, ...] = ()  # for each rule that a user has added
+    goal: Goal = field(default_factory=Goal)  # a rule with its section takes its place
+    groups: tuple[Group, ...] = ()  # see `with_groups`
+    traits: tuple[Trait, ...] = ()  # see `with_values`
+    own_code: tuple[OwnCode, ...] = field(
+        default=(), repr=False
+    )  # read as each of the user's pieces is added
 
     def __post_init__(self) -> None:
-        for piece in (*self.steering, self.motion):
+        object.__setattr__(self, "rules", tuple(listed_pieces(self.rules, (Rule,))))
+        for role, kind in _SINGLES.items():
+            if not isinstance(piece := getattr(self, role), kind):
+                raise InputError(f"a model's {role} must be an instance of {kind.__name__}, not {piece!r}")
+        object.__setattr__(self, "own_code", own_code(self.behaviours, self.own_code, self.clock.dt))
+        self._check_names()
+        self._check_fields()
+        for piece in self.behaviours:
             piece.check(self.space)
+        self._check_groups()
+        self._check_box()
+
+    def _check_names(self) -> None:
+        taken = {*_KEPT_SECTIONS, *(kind.section for kind in _SINGLES.values() if kind is not Goal)} - {""}
+        for rule in self.rules:
+            if rule.section in taken:
+                raise InputError(
+                    f"a rule cannot have the section {rule.section!r}; in use are {', '.join(sorted(taken))}. "
+                    "To replace a rule, name it in `without`"
+                )
+            taken.add(rule.section)
+        if len(self.groups) > MAX_GROUPS:
+            raise InputError(f"a model may have at most {MAX_GROUPS} groups, not {len(self.groups)}")
+        for group in self.groups:
+            check_name("the name of a group", group.name)
+            if group.name in (*taken, Goal.section, REST):
+                raise InputError(f"a group cannot be named {group.name!r}, which has a meaning already")
+
+    def _check_fields(self) -> None:
+        if (numbers := sum(it.width for it in self.fields.values())) > MAX_FIELD_NUMBERS:
+            raise InputError(
+                f"a bird's fields may hold {MAX_FIELD_NUMBERS} numbers, and these have {numbers}"
+            )
+        for name in self.fields:
+            updating = [it.section for it in (*self.steering, self.motion) if self.has_function(it, name)]
+            if len(updating) > 1:
+                raise InputError(
+                    f"a bird has one {name}, so only one rule or motion law may have a function `{name}`, "
+                    f"and not {' and '.join(map(piece_title, updating))}"
+                )
+
+    def _check_groups(self) -> None:
+        for group in self.groups:
+            if len(group.values_in("")) != 1:
+                raise InputError(f"the group {group.name} needs one size: either `birds` or `share`")
+            if both := dict(group.values).keys() & {trait.name for trait in self.traits}:
+                raise InputError(
+                    f"{min(both)} is a trait, so the group {group.name} cannot have a value of it"
+                )
+            for piece in self.behaviours:
+                try:
+                    _with(piece, group.values_in(piece.section)).check(self.space)
+                except InputError as error:
+                    raise InputError(f"in the group {group.name}, {error}") from None
+
+    def _check_box(self) -> None:
         to_corner = math.hypot(*self.space.box[: self.space.dim]) / 2
         if self.space.walled and self.predator.mode != "off" and self.predator.bubble >= to_corner:
             raise InputError(
@@ -72,69 +163,254 @@ class Model:
                     f"{name} must be at most half the periodic space.box ({half_box:g} m), not {span:g}"
                 )
 
+    def check_birds(self, birds: int) -> None:
+        """Raise InputError unless the groups and traits suit a flock of this size."""
+        group_ends(self.groups, birds)
+        for trait in self.traits:
+            if len(trait.values) != birds:
+                raise InputError(
+                    f"the trait {trait.name} has {len(trait.values):,} values for {birds:,} birds"
+                )
+        for piece in self.traited:
+            if has_method(piece, "check"):
+                check_variation(self.variation(piece, birds), self.space)
+
     @property
     def steering(self) -> tuple[Rule, ...]:
         """Every term of the steering sum."""
-        return (*self.rules, self.predator)
+        has_goal = any(rule.section == Goal.section for rule in self.rules)
+        return (*self.rules, *([] if has_goal else [self.goal]), self.predator)
 
     @property
-    def own_sections(self) -> tuple[str, ...]:
-        """Of the rules that a user has added."""
-        return tuple(code.section for code in self.own_code)
+    def behaviours(self) -> tuple[Behaviour, ...]:
+        return (*self.steering, self.motion, self.start)
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
-        return (self.clock, self.space, self.neighbours, *self.steering, self.motion, self.start)
+        return (self.clock, self.space, self.neighbours, *self.behaviours)
+
+    @property
+    def own_sections(self) -> tuple[str, ...]:
+        """Of the pieces that a user has written."""
+        return tuple(code.section for code in self.own_code)
 
     @property
     def obstacles(self) -> tuple[Circle, ...]:
         """The x, y and radius of every pillar, in the world's frame."""
         return tuple(circle for rule in self.rules for circle in rule.obstacles(self.space))
 
-    def confined(self, world: World, pose: Pose) -> Pose:
-        """`pose` as every rule's `confine` leaves it, wrapped into a periodic box."""
-        for rule in self.steering:
-            pose = rule.confine(world, replace(pose, position=self.space.wrapped(pose.position)))
-            self.checked(rule, pose.position + pose.heading)  # wrapping would hide a NaN
-        return replace(pose, position=self.space.wrapped(pose.position))
+    @cached_property
+    def fields(self) -> Fields:
+        """What each bird carries from step to step. Several pieces may declare one field."""
+        fields: dict[str, Field] = {}
+        for piece in self.behaviours:
+            for name, declared in declared_fields(type(piece)).items():
+                if fields.setdefault(name, declared).default != declared.default:
+                    raise InputError(f"two pieces declare the field {name}, and give it different defaults")
+        if any(self.has_function(piece, ROLL) for piece in self.behaviours):
+            fields.setdefault(ROLL, Field())
+        return fields
 
-    def checked(self, rule: Rule, value: Array) -> Array:
-        """What `rule` has given, unless it is a user's and that is not finite."""
-        if rule.section in self.own_sections and not np.isfinite(value).all():
-            raise SpoiltError(rule.section)
-        return value
+    def field_named(self, name: str) -> Field:
+        if not self.fields:
+            raise InputError(f"unknown field {name!r}; no piece of this model declares one")
+        if name not in self.fields:
+            raise unknown_name("field", name, self.fields)
+        return self.fields[name]
+
+    def default_fields(self, shape: tuple[int, ...]) -> dict[str, Array]:
+        """For birds along these axes."""
+        return {name: np.full(shape + it.shape, it.default, np.float64) for name, it in self.fields.items()}
+
+    def has_function(self, piece: Behaviour, name: str) -> bool:
+        """In either of its forms."""
+        own = (code for code in self.own_code if code.section == piece.section)
+        return has_method(piece, name) or any(name in code.functions for code in own)
+
+    def fields_given_by(self, piece: Behaviour) -> tuple[str, ...]:
+        return tuple(name for name in self.fields if self.has_function(piece, name))
+
+    @property
+    def traited(self) -> list[Behaviour]:
+        """The pieces that have a parameter with a value for each bird."""
+        return [piece for piece in self.behaviours if self.traits_of(piece)]
+
+    def traits_of(self, piece: Piece) -> tuple[Trait, ...]:
+        return tuple(trait for trait in self.traits if trait.name.rpartition(".")[0] == piece.section)
+
+    def by_group(self, piece: AnyPiece) -> tuple[AnyPiece, ...]:
+        """The piece as each group has it, and last as the rest do."""
+        return (*(_with(piece, group.values_in(piece.section)) for group in self.groups), piece)
+
+    def variation(self, piece: Behaviour, birds: int) -> Variation:
+        return Variation(self.by_group(piece), group_ends(self.groups, birds), self.traits_of(piece))
+
+    @property
+    def group_outline(self) -> list[tuple[str, ...]]:
+        """Each group's name, and the way in which its size is given."""
+        return [(group.name, *group.values_in("")) for group in self.groups]
+
+    def group_ids(self, birds: int) -> dict[str, range]:
+        """The birds of each group in a flock of this size, and last those of "rest"."""
+        names, ends = (*(group.name for group in self.groups), REST), group_ends(self.groups, birds)
+        return {name: range(first, end) for name, first, end in zip(names, (0, *ends), ends, strict=False)}
 
     def declared(self) -> dict[str, Parameter]:
-        """Every parameter by its dotted name."""
-        return {piece.dotted(name): it for piece in self.pieces for name, it in piece.declared().items()}
+        """Every parameter by its dotted name. A group has its size, and those in which it differs."""
+        declared = {piece.dotted(name): it for piece in self.pieces for name, it in piece.declared().items()}
+        known = declared | GROUP_SIZES
+        return declared | {
+            f"{group.name}.{name}": known[name] for group in self.groups for name, _ in group.values
+        }
+
+    def settable(self) -> dict[str, Parameter]:
+        """Those, and the ones in which a group could differ."""
+        own = GROUP_SIZES | self._individual() if self.groups else {}
+        return self.declared() | {
+            f"{group.name}.{name}": it for group in self.groups for name, it in own.items()
+        }
 
     def values(self) -> dict[str, Value]:
-        return {
+        """By the names of `declared`. A trait's is its median."""
+        values = {
             piece.dotted(name): getattr(piece, name) for piece in self.pieces for name in piece.declared()
         }
+        return values | {f"{group.name}.{name}": it for group in self.groups for name, it in group.values}
 
-    def shared_values(self) -> tuple[tuple[str, Value], ...]:
+    def shared_values(self) -> tuple[tuple[str, object], ...]:
         """Those that replicas must have in common."""
         values = self.values()
-        return tuple((name, values[name]) for name, declared in self.declared().items() if declared.shared)
+        shared = ((name, values[name]) for name, declared in self.declared().items() if declared.shared)
+        return (*shared, (GROUPS, tuple(group.name for group in self.groups)))
 
-    def with_values(self, values: Mapping[str, object]) -> Self:
-        """This model with some parameters changed, after checking each."""
+    def with_values(self, values: Mapping[str, object], traits: Mapping[str, Array] | None = None) -> Self:
+        """This model with some parameters changed, after checking each. `traits` has a row for each bird."""
+        flat, prefix = dotted_values(values), f"{GROUPS}."
+        declaring = {
+            name.removeprefix(prefix): flat.pop(name) for name in list(flat) if name.startswith(prefix)
+        }
+        names = [name.partition(".")[0] for name in declaring] or [group.name for group in self.groups]
+        added = {name: Trait.of(name, self.individual(name), it) for name, it in (traits or {}).items()}
+        if twice := added.keys() & flat.keys():
+            raise InputError(f"{min(twice)} is given both as one value and as a trait")
+        of_groups = declaring | {
+            name: flat.pop(name) for name in list(flat) if name.partition(".")[0] in names
+        }
         declared = self.declared()
         changes: dict[str, dict[str, Any]] = {}
-        for name, value in dotted_values(values).items():
-            if name not in declared:
-                raise unknown_name("parameter", name, declared)
+        for name, value in (flat | {name: trait.median for name, trait in added.items()}).items():
+            if name not in declared or name.partition(".")[0] in (group.name for group in self.groups):
+                raise self._unknown(name)
             section, _, short_name = name.rpartition(".")
             changes.setdefault(section, {})[short_name] = value
+        for trait in (it for it in self.traits if it.name in flat):
+            if declared[trait.name].checked(trait.name, flat[trait.name]) != trait.median:
+                raise InputError(f"{trait.name} is a trait, with a value for each bird, so it cannot be set")
 
         def changed(piece: AnyPiece) -> AnyPiece:
-            return replace(piece, **changes[piece.section]) if piece.section in changes else piece
+            is_used = piece is not self.goal or self.goal in self.steering
+            return _with(piece, changes.get(piece.section, {})) if is_used else piece
 
-        singles: dict[str, Any] = {
-            name: changed(piece) for name, piece in vars(self).items() if isinstance(piece, Piece)
+        singles: dict[str, Any] = {role: changed(getattr(self, role)) for role in _SINGLES}
+        groups = tuple(self._group(name, of_groups) for name in dict.fromkeys(names))
+        every = {trait.name: trait for trait in self.traits} | added
+        kept = tuple(every[name] for name in sorted(every))
+        return replace(self, rules=tuple(map(changed, self.rules)), groups=groups, traits=kept, **singles)
+
+    def with_groups(self, groups: Mapping[str, Mapping[str, object]]) -> Self:
+        """This model with just these groups, in this order. One that it has keeps its other values."""
+        if not isinstance(groups, Mapping) or not all(
+            isinstance(it, Mapping) and it for it in groups.values()
+        ):
+            raise InputError(f"groups must be like {{'informed': {{'birds': 10, ...}}}}, not {groups!r}")
+        return self.with_values({GROUPS: groups}) if groups else replace(self, groups=())
+
+    def with_pieces(self, pieces: Sequence[Behaviour] = (), without: Iterable[str] = ()) -> Self:
+        """This model less the rules whose sections are in `without`, and with `pieces`.
+
+        A rule takes the place of a removed one of its section, or else comes last. A motion law, start or
+        predator replaces the model's.
+        """
+        pieces = listed_pieces(pieces)
+        if not pieces and not without:
+            return self
+        rules: dict[object, Rule | None] = {rule.section: rule for rule in self.rules}
+        for section in (
+            [without] if isinstance(without, str) or not isinstance(without, Iterable) else without
+        ):
+            if section not in (known := [rule.section for rule in self.rules]):
+                raise unknown_name("rule", section, known)
+            rules[section] = None
+        singles: dict[str, Any] = {}
+        for piece in pieces:
+            role = next(
+                (role for role in ("motion", "start", "predator") if isinstance(piece, _SINGLES[role])), None
+            )
+            if role in singles:
+                raise InputError(f"a model has one {role}, and two were given")
+            if role:
+                singles[role] = piece
+            else:  # a second rule of one section is kept, to be refused
+                rules[piece.section if rules.get(piece.section) is None else object()] = piece
+        fresh = {piece.section for piece in pieces}  # their files are read again
+        code = tuple(it for it in self.own_code if it.section not in fresh)
+        kept = tuple(rule for rule in rules.values() if rule)
+        return replace(self, rules=kept, groups=(), traits=(), own_code=code, **singles).differing_as(self)
+
+    def differing_as(self, other: "Model") -> Self:
+        """This model with the other's groups and traits, in those parameters that it has."""
+        known = GROUP_SIZES | self._individual()
+        groups = {
+            group.name: {name: it for name, it in group.values if name in known} for group in other.groups
         }
-        return replace(self, rules=tuple(map(changed, self.rules)), **singles)
+        return self.with_values(
+            {GROUPS: groups}, {it.name: it.values for it in other.traits if it.name in known}
+        )
+
+    def individual(self, name: str) -> Parameter:
+        """The declaration of a parameter in which birds may differ."""
+        individual = self._individual()
+        if name in individual:
+            return individual[name]
+        if name in self.declared():
+            raise InputError(
+                f"{name} is the same for all birds; they differ only in their rules and motion law"
+            )
+        raise unknown_name("parameter", name, GROUP_SIZES | individual)
+
+    def _individual(self) -> dict[str, Parameter]:
+        return {
+            piece.dotted(name): declared
+            for piece in self.behaviours
+            for name, declared in piece.declared().items()
+            if piece.may_differ(name)
+        }
+
+    def _group(self, name: str, values: Mapping[str, object]) -> Group:
+        """With those of `values` that begin with its name."""
+        own = {it.partition(".")[2]: value for it, value in values.items() if it.partition(".")[0] == name}
+        earlier = next((dict(group.values) for group in self.groups if group.name == name), {})
+        if own.keys() & GROUP_SIZES.keys():
+            earlier = {it: value for it, value in earlier.items() if it not in GROUP_SIZES}
+        checked = {
+            it: (GROUP_SIZES.get(it) or self.individual(it)).checked(f"{name}.{it}", own[it]) for it in own
+        }
+        return Group(name, tuple(sorted((earlier | checked).items())))
+
+    def _unknown(self, name: str) -> InputError:
+        group, _, rest = name.partition(".")
+        if group == REST:
+            return InputError(f"the rest have the model's own values, so set {rest} and not {name}")
+        if rest in self._individual():
+            known = ", ".join(it.name for it in self.groups) or "none"
+            return InputError(
+                f"unknown group {group!r} in {name} (the model has {known}); {GROUPS}.{group}.birds makes it"
+            )
+        return unknown_name("parameter", name, self.settable())
+
+
+def _with(piece: AnyPiece, values: Mapping[str, Any]) -> AnyPiece:
+    return replace(piece, **values) if values else piece
 
 
 def dotted_values(values: Mapping[str, object], prefix: str = "") -> dict[str, object]:

@@ -2,11 +2,13 @@
 
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from murmur_gpu.core.arrays import per_bird
 from murmur_gpu.core.params import whole_number
-from murmur_gpu.core.state import Words
+from murmur_gpu.core.state import Array, Words
 from murmur_gpu.errors import InputError
 from murmur_gpu.models.model import Model, check_shared, dotted_values
 from murmur_gpu.models.scene import MAX_SEED
@@ -18,15 +20,46 @@ Replicas = int | Sequence[Mapping[str, object]]
 Seeds = int | Iterable[int]
 
 
-def replica_models(base: Model, params: Mapping[str, object], replicas: Replicas | None) -> list[Model]:
+def replica_count(replicas: Replicas | None) -> int | None:
     if replicas is None or isinstance(replicas, numbers.Number):
-        count = whole_number("replicas", 1 if replicas is None else replicas, 1, MAX_REPLICAS)
-        return [base.with_values(params)] * count
+        return None if replicas is None else whole_number("replicas", replicas, 1, MAX_REPLICAS)
     if isinstance(replicas, str) or not isinstance(replicas, Sequence):
         raise InputError(f"replicas must be a number or a list of parameter mappings, not {replicas!r}")
-    whole_number("the number of replicas", len(replicas), 1, MAX_REPLICAS)
-    common = dotted_values(params)
-    return changed_models([base] * len(replicas), [common | dotted_values(own) for own in replicas])
+    return whole_number("the number of replicas", len(replicas), 1, MAX_REPLICAS)
+
+
+def replica_models(
+    base: Model, params: Mapping[str, object], replicas: Replicas | None, traits: Mapping[str, Array]
+) -> list[Model]:
+    """`traits` are as `checked_traits` gives them."""
+    count, common = replica_count(replicas) or 1, dotted_values(params)
+    if not isinstance(replicas, Sequence) and all(len(rows) == 1 for rows in traits.values()):
+        return [base.with_values(common, {name: rows[0] for name, rows in traits.items()})] * count
+    models = [
+        base.with_values(
+            common | dotted_values(replicas[index] if isinstance(replicas, Sequence) else {}),
+            {name: rows[index % len(rows)] for name, rows in traits.items()},
+        )
+        for index in range(count)
+    ]
+    check_shared(models)
+    return models
+
+
+def checked_traits(
+    model: Model, traits: Mapping[str, Any], birds: int, replicas: int | None
+) -> dict[str, Array]:
+    """The user's arrays, each with a first axis of 1 or `replicas`."""
+    arrays = {}
+    for name, values in dotted_values(traits).items():
+        declared = model.individual(name)
+        if declared.choices:
+            raise InputError(f"{name} is a choice, and a trait must be a number or a vector; use groups")
+        given: Any = values
+        arrays[name] = per_bird(
+            f"the trait {name}", given, birds, replicas, isinstance(declared.default, tuple)
+        )
+    return arrays
 
 
 def changed_models(

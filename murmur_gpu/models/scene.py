@@ -1,16 +1,16 @@
 """What a preset or a scene file amounts to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_pieces import with_own_rules
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.contract import Behaviour
 
 MAX_BIRDS = 2**28  # in all replicas together; slots and cells must fit in 32 bits
 MAX_SEED = 2**32 - 1
+NO_PRESET = "none"
 SETTINGS = ("dusk", "sea")
 
 
@@ -26,5 +26,10 @@ class Scene:
         if self.setting not in SETTINGS:
             raise unknown_name("setting", self.setting, SETTINGS)
 
-    def with_rules(self, rules: Sequence[Rule]) -> Self:
-        return replace(self, model=with_own_rules(self.model, rules))
+    def with_rules(self, rules: Sequence[Behaviour], without: Iterable[str] = ()) -> Self:
+        return replace(self, model=self.model.with_pieces(rules, without))
+
+
+def bare_scene(model: Model, name: str = NO_PRESET) -> Scene:
+    """For a model with no preset behind it."""
+    return Scene(name, model, birds=100, setting="sea")

@@ -7,9 +7,10 @@ renamed keeps its old one in `stored_as`.
 import importlib
 import pkgutil
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from murmur_gpu.core.params import Piece
+from murmur_gpu.errors import unknown_name
 from murmur_gpu.physics.contract import Motion, Predator, Rule, Start
 
 Kind = TypeVar("Kind", bound=Piece)
@@ -31,3 +32,13 @@ RULES = _found("rules", Rule)
 MOTIONS = _found("motion", Motion)
 PREDATORS = _found("predators", Predator)
 STARTS = _found("starts", Start)
+
+
+def built_in(name: str, /, **values: object) -> Any:
+    """The piece of that name in docs/parameters.md, with these values of its parameters."""
+    kinds: dict[str, type[Piece]] = {**RULES, **MOTIONS, **PREDATORS, **STARTS}
+    if name not in kinds:
+        raise unknown_name("piece", name, kinds)
+    for field in values.keys() - kinds[name].declared().keys():
+        raise unknown_name(f"parameter of {name}", field, kinds[name].declared())
+    return kinds[name](**values)

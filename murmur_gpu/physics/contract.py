@@ -4,27 +4,31 @@ Where a WGSL function handles one bird or one pair, its numpy form handles a row
 properties that are annotated with a WGSL type make up the WGSL structs.
 """
 
+import inspect
 import math
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
+from murmur_gpu.core.fields import Field
 from murmur_gpu.core.params import Piece, Vector, parameter
 from murmur_gpu.core.state import MAX_PREDATORS, Array, Indices, Words
-from murmur_gpu.errors import InputError
+from murmur_gpu.errors import unknown_name
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.vectors import length, rotated, scaled, sinc, unit
+from murmur_gpu.physics.vectors import length, rotated, scaled, sinc, unit, unit_or
 
 Circle = tuple[float, float, float]  # x, y and radius, m
 Numbers = Annotated[Array, "f32"]
 Vectors = Annotated[Array, "vec3f"]
+Counts = Annotated[Indices, "u32"]
+Rows = Indices | slice
+Totals = Any  # an array or, for a WGSL struct, a dict of them
 
-
-def check_one_roll(rolling_rules: int) -> None:
-    if rolling_rules > 1:
-        raise InputError("a bird has one roll, so only one rule of a model may have a `roll` function")
+EVERYONE = slice(None)
+ROLL = "roll"  # the field that every bird has, and that is stored only if a piece has a function for it
 
 
 def relaxation(dt: float, lag: float) -> float:
@@ -37,6 +41,7 @@ class World:
     dt: Annotated[float, "f32"]
     step: Annotated[int, "u32"]
     seed: Annotated[int, "u32"]
+    birds: Annotated[float, "f32"]  # in the flock
     space: Space
     origin: Vectors
     # A record of state.PREDATOR: the one being moved or, while several fly, each bird's nearest.
@@ -50,23 +55,54 @@ class World:
         """A point as users give it, counted from the origin as birds' positions are."""
         return self.space.wrapped(self.space.flattened(np.subtract(point, self.origin)))
 
+    def rows(self, rows: Rows) -> Self:
+        return replace(self, predator=self.predator[rows]) if self.predator.ndim else self
+
+
+class _Seen:
+    """What is known alike of a bird and of a neighbour. Each field is an attribute."""
+
+    fields: Mapping[str, Array]
+    heading: Array
+    speed: Array
+
+    @property
+    def velocity(self) -> Vectors:
+        return scaled(self.heading, self.speed)
+
+    @property
+    def roll(self) -> Numbers:
+        return self.fields[ROLL] if ROLL in self.fields else np.zeros_like(self.speed)
+
+    def __getattr__(self, name: str) -> Array:
+        fields: Mapping[str, Array] = vars(self).get("fields", {})
+        if name not in fields:
+            raise AttributeError(unknown_name("member or field", name, [*wgsl_members(type(self)), *fields]))
+        return fields[name]
+
+    def rows(self, rows: Rows) -> Self:
+        if rows is EVERYONE:
+            return self
+        members = {name: it for name, it in vars(self).items() if name != "fields"}
+        chosen = {name: it.rows(rows) if name == "world" else it[rows] for name, it in members.items()}
+        chosen["fields"] = {name: values[rows] for name, values in self.fields.items()}
+        return type(self)(**chosen)
+
 
 @dataclass(frozen=True)
-class Birds:
+class Birds(_Seen):
     world: World
+    id: Counts
+    group: Counts  # counted from 0 in the model's order; the rest come last
     key: Annotated[Words, "u32"]  # for random numbers
     position: Vectors
     heading: Vectors
     speed: Numbers
     spin: Vectors
-    roll: Numbers  # what the model's `roll` function gave a step ago; 0 without one
     alarm: Numbers  # 0 when calm, 1 at the predator
     neighbours: Numbers  # how many; known in `steer`, not in `pair`
     range: Numbers  # m to the farthest neighbour (topological) or the radius (metric); likewise
-
-    @property
-    def velocity(self) -> Vectors:
-        return scaled(self.heading, self.speed)
+    fields: Mapping[str, Array]
 
     def one_sidedness(self, summed_directions: Array) -> Array:
         """0 with neighbours all round, and 1 with all of them in one direction."""
@@ -86,27 +122,23 @@ class Birds:
         chord = scaled(midway, speed * self.world.dt * sinc(length(half_turn)))
         return Move(chord, unit(rotated(midway, half_turn)), speed, spin)
 
-    def rows(self, indices: Indices) -> Self:
-        world = self.world
-        if world.predator.ndim:
-            world = replace(world, predator=world.predator[indices])
-        arrays = {name: rows[indices] for name, rows in vars(self).items() if name != "world"}
-        return replace(self, world=world, **arrays)
+    def at_velocity(self, velocity: Array) -> "Move":
+        """A straight step at this velocity. A bird that stops keeps its heading."""
+        heading = unit_or(velocity, self.heading)
+        return Move(velocity * self.world.dt, heading, length(velocity), self.spin_to(heading))
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class Neighbours(_Seen):
+    id: Counts
+    group: Counts
     offset: Vectors  # m, from the bird to its neighbour
     distance: Numbers
     direction: Vectors  # unit; random between two birds on one point, so that they can part
     heading: Vectors
     speed: Numbers
     spin: Vectors
-    roll: Numbers
-
-    @property
-    def velocity(self) -> Vectors:
-        return scaled(self.heading, self.speed)
+    fields: Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -123,24 +155,41 @@ class Pose:
     heading: Vectors
 
 
-WGSL_STRUCTS = {"World": World, "Bird": Birds, "Neighbour": Neighbours, "Move": Move, "Pose": Pose}
+@dataclass(frozen=True)
+class Placement:
+    position: Vectors  # m, from (0, 0, 0)
+    heading: Vectors
+    speed: Numbers
+
+
+WGSL_STRUCTS = {"Bird": Birds, "Neighbour": Neighbours} | {
+    it.__name__: it for it in (World, Move, Pose, Placement)
+}
 
 
 def wgsl_members(kind: type) -> dict[str, str]:
     """The WGSL type of each member of one of those structs."""
     hints = dict(kind.__annotations__)
-    for name, member in vars(kind).items():
-        if isinstance(member, property):
-            hints[name] = member.fget.__annotations__["return"]
+    for name, member in inspect.getmembers(kind, lambda it: isinstance(it, property)):
+        hints[name] = member.fget.__annotations__["return"]
     return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
 @dataclass(frozen=True)
 class Behaviour(Piece):
-    """A piece with WGSL of its own."""
+    """A piece with functions of its own, in WGSL and here.
+
+    A function with the name of a field gives that field's next value or, in a start, its first.
+    """
 
     # A built-in piece gives a stem under wgsl/. A user's gives a .wgsl file, or the code itself.
     wgsl: ClassVar[str | os.PathLike[str]]
+    fields: ClassVar[Mapping[str, Field | float | Vector]] = {}  # by name; a bare default will do
+
+    @classmethod
+    def may_differ(cls, name: str) -> bool:
+        """Whether birds may have different values of this parameter."""
+        return not cls.declared()[name].shared
 
     def check(self, space: Space) -> None:
         """Raise InputError if the parameters cannot hold together, or not in this space."""
@@ -150,20 +199,16 @@ class Behaviour(Piece):
 class Rule(Behaviour):
     """A part of the steering, with any of `steer` (with `pair`), `revise` and `confine`, in WGSL and here.
 
-    One rule of a model may also have `roll`, its bird's only memory.
+    The function for a field takes what `steer` does.
     """
 
-    def pair(self, me: Birds, other: Neighbours) -> Array:
+    def pair(self, me: Birds, other: Neighbours) -> Totals:
         """What one neighbour adds to the bird's total. A rule that ignores neighbours leaves this out."""
         return np.zeros((len(other.distance), 0))
 
-    def steer(self, me: Birds, total: Array) -> Array:
+    def steer(self, me: Birds, total: Totals) -> Array:
         """The steering vector, from the total over the neighbours."""
         return np.zeros_like(me.position)
-
-    def roll(self, me: Birds, total: Array) -> Array | None:
-        """Each bird's `roll` after this step. It is kept as the part of the spin about the heading."""
-        return None
 
     def revise(self, me: Birds, steering: Array) -> Array:
         """Change the sum of all rules' steering, as a limit or noise does. Rules revise in their order."""
@@ -180,7 +225,7 @@ class Rule(Behaviour):
 
 @dataclass(frozen=True)
 class Motion(Behaviour):
-    """How the steering sum moves a bird."""
+    """How the steering sum moves a bird. The function for a field takes `me`, `steering` and the `Move`."""
 
     section = "flight"
 
@@ -194,13 +239,17 @@ class Motion(Behaviour):
 
 
 @dataclass(frozen=True)
-class Start(Piece):
-    """Where a fresh flock begins."""
+class Start(Behaviour):
+    """Where a fresh flock begins. It may do without WGSL. The function for a field takes the placed `me`."""
 
     section = "start"
 
-    def flock(self, space: Space, birds: int, seed: int) -> tuple[Array, Array]:
-        """Positions and headings."""
+    @classmethod
+    def may_differ(cls, name: str) -> bool:
+        return False
+
+    def place(self, me: Birds) -> Placement:
+        """`me` is at (0, 0, 0), and flies along +x at its cruising speed."""
         raise NotImplementedError
 
 
@@ -234,6 +283,10 @@ class Predator(Rule):
         38.0, "m", "birds nearer than this flee", limits=(0, 1000), slider=(0, 80)
     )
     bubble: float = parameter(4.0, "m", "no bird ever ends a step nearer", limits=(0, 100), slider=(0, 10))
+
+    @classmethod
+    def may_differ(cls, name: str) -> bool:
+        return name in ("alarm_radius", "weight")
 
     @property
     def hunting_speed(self) -> float:

@@ -34,6 +34,11 @@ def bird_keys(seed: int, ids: ArrayLike) -> Words:
     return mix(mix(seed) + np.array(ids, dtype=np.uint32, ndmin=1) * _GOLDEN + np.uint32(1))
 
 
+def start_keys(seed: int, ids: ArrayLike) -> Words:
+    """Unrelated to those of the flight, so that a start may use any tick and stream."""
+    return bird_keys(seed ^ 0xFFFFFFFF, ids)
+
+
 def random_bits(keys: Words, tick: ArrayLike, stream: int) -> Words:
     return mix(keys ^ mix(mix(tick) + np.array([stream + 1], dtype=np.uint32) * _GOLDEN))
 
@@ -53,6 +58,12 @@ def random_normal(keys: Words, tick: int, stream: int) -> Array:
     radius = np.sqrt(-2 * np.log(1 - random_uniform(keys, tick, stream)))
     normal: Array = radius * np.cos((2 * random_uniform(keys, tick, stream + 1) - 1) * np.pi)
     return normal
+
+
+def random_normals(keys: Words, tick: int, stream: int, dim: int) -> Array:
+    """Vectors of such numbers, from six streams. In 2D, z is 0."""
+    parts = [random_normal(keys, tick, stream + 2 * axis) * (axis < dim) for axis in range(3)]
+    return np.stack(parts, axis=-1)
 
 
 def random_direction(keys: Words, tick: ArrayLike, stream: int, dim: int) -> Array:

@@ -11,7 +11,7 @@ from typing import Any
 
 from murmur_gpu.core.params import Value
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.io.piece_tables import rule_tables
+from murmur_gpu.io.piece_tables import piece_tables
 from murmur_gpu.io.pieces import OWN, piece_names
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.result import UNITS
@@ -80,7 +80,7 @@ class Plan:
                 "seed": self.seeds[0],
                 **vars(self.protocol),
                 "params": fixed,
-                "rules": rule_tables(first.model),
+                "rules": piece_tables(first.model),
                 "python_rules": self._python_digests(),
             }
         )

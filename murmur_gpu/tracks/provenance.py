@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
-from murmur_gpu.io.history import Change, standing
-from murmur_gpu.io.model_record import check_version, migrated_model, model_record, recorded_model
+from murmur_gpu.io.history import START, Change, standing
+from murmur_gpu.io.model_record import (
+    ALIKE_BIRDS,
+    check_version,
+    migrated_model,
+    model_record,
+    recorded_pieces,
+    with_recorded,
+)
 from murmur_gpu.measure.analyse import space_and_neighbourhood
 from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.contract import Behaviour
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.version import __version__
@@ -20,7 +27,7 @@ if TYPE_CHECKING:
     from murmur_gpu.simulation import Simulation
 
 FORMAT = "murmur-recording"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SAME_TIME = 2.5e-6  # s; a quarter of the shortest step
 
 _NEEDED = {"preset": str, "params": dict, "rules": dict, "birds": int, "seed": int, "every": int}
@@ -92,6 +99,8 @@ def parsed_provenance(text: str | bytes) -> Provenance:
     if record["format_version"] == 1:
         record |= migrated_model(record, record["params"]) | {"start": None, "first_time": None}
     _check_fields(record, _NEEDED_SINCE_2)
+    record = record if record["format_version"] > 2 else record | ALIKE_BIRDS
+    _check_fields(record, dict.fromkeys(ALIKE_BIRDS, list))
     return Provenance(record)
 
 
@@ -101,10 +110,15 @@ def _check_fields(record: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
             raise InputError(f"its description has no usable {name!r}")
 
 
-def recorded_scene(record: Provenance, params: Mapping[str, Any], rules: Sequence[Rule] = ()) -> Scene:
+def recorded_scene(record: Provenance, params: Mapping[str, Any], rules: Sequence[Behaviour] = ()) -> Scene:
     birds = whole_number("birds", record["birds"], 1, MAX_BIRDS)
     seed = whole_number("seed", record["seed"], 0, MAX_SEED)
-    return Scene(record["preset"], recorded_model(record, params, rules), birds, seed, record["setting"])
+    start = next((change for change in record.changes or () if change.kind == START), None)
+    if record["traits"] and start is None:
+        raise InputError("the recording has been parted from its history, which holds its birds' traits")
+    traits = start.traits() if start and record["traits"] else {}
+    model = with_recorded(recorded_pieces(record, params, rules), record, params, traits)
+    return Scene(record["preset"], model, birds, seed, record["setting"])
 
 
 def measuring_pieces(

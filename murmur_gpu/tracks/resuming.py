@@ -9,7 +9,7 @@ from murmur_gpu.tracks.provenance import Provenance
 if TYPE_CHECKING:
     from murmur_gpu.simulation import Simulation
 
-_SAME_RUN = ("preset", "birds", "seed", "pieces", "rules", "engine", "every")
+_SAME_RUN = ("preset", "birds", "seed", "pieces", "rules", "groups", "traits", "engine", "every")
 
 
 def last_frame_step(record: Provenance, last_time: float, simulation: "Simulation") -> int:

@@ -26,6 +26,11 @@ fn random_normal(key: u32, tick: u32, stream: u32) -> f32 {
     return radius * cos_sin((2.0 * random_uniform(key, tick, stream + 1u) - 1.0) * PI).x;
 }
 
+fn random_normals(key: u32, tick: u32, stream: u32, dim: u32) -> vec3f {
+    let z = select(0.0, random_normal(key, tick, stream + 4u), dim == 3u);
+    return vec3f(random_normal(key, tick, stream), random_normal(key, tick, stream + 2u), z);
+}
+
 fn random_direction(key: u32, tick: u32, stream: u32, dim: u32) -> vec3f {
     let azimuth = (2.0 * random_uniform(key, tick, stream) - 1.0) * PI;
     let z = select(0.0, 2.0 * random_uniform(key, tick, stream + 1u) - 1.0, dim == 3u);

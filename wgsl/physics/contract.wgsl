@@ -1,12 +1,14 @@
-// What a rule, a motion law and a predator see and return. physics/contract.py declares the structs.
+// What a rule, a motion law, a start and a predator see and return. physics/contract.py declares the structs.
 //
 // A rule has   fn pair(p: Params, me: Bird, other: Neighbour) -> T    (optional; T is summed)
 //              fn steer(p: Params, me: Bird, total: T) -> vec3f       (no total without pair)
 //              fn revise(p: Params, me: Bird, steering: vec3f) -> vec3f   (changes the sum of all rules)
 //              fn confine(p: Params, pose: Pose) -> Pose               (corrects where the step ends)
-//              of which it needs one of the last three. One rule of a model may also have
-//              fn roll(p: Params, me: Bird, total: T) -> f32           (the next step's me.roll)
+//              fn FIELD(p: Params, me: Bird, total: T) -> F            (the next step's me.FIELD)
 // A motion law fn fly(p: Params, me: Bird, steering: vec3f) -> Move
+//              fn FIELD(p: Params, me: Bird, steering: vec3f, moved: Move) -> F
+// A start      fn place(p: Params, me: Bird) -> Placement
+//              fn FIELD(p: Params, me: Bird) -> F                      (its first value)
 // A predator   is a rule with fn hunt(p: Params, rank: u32, quarry_position: vec3f, quarry_velocity: vec3f) -> Predator
 #import lib/flock
 #import lib/random
@@ -18,6 +20,7 @@ fn enter_world(step: u32) {
     world.dt = flock.params.clock.dt;
     world.step = step;
     world.seed = flock.seed;
+    world.birds = f32(sizes.birds);
     world.origin = flock.origin;
     world.box = flock.params.space.box;
     world.predator = flock.predators[0];
@@ -38,6 +41,12 @@ fn along_arc(me: Bird, speed: f32, spin: vec3f) -> Move {
     let midway = rotated(me.heading, half_turn);
     let chord = midway * (speed * world.dt * sinc(length(half_turn)));
     return Move(chord, unit(rotated(midway, half_turn)), speed, spin);
+}
+
+// A straight step at this velocity. A bird that stops keeps its heading.
+fn at_velocity(me: Bird, velocity: vec3f) -> Move {
+    let heading = unit_or(velocity, me.heading);
+    return Move(velocity * world.dt, heading, length(velocity), spin_to(me, heading));
 }
 
 fn one_sidedness(me: Bird, summed_directions: vec3f) -> f32 {

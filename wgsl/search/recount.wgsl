@@ -14,4 +14,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let place = load_places(slot);
     let spin = load_spins(slot);
     bin_bird(slot, place.w, position_of(place), load_flights(slot), spin.xyz, spin.w);
+    for (var extra = 0u; extra < FIELD_ROWS; extra++) {
+        store_moved_motion(extra_row(extra, slot), bitcast<vec4u>(load_motion(extra_row(extra, slot))));
+    }
 }

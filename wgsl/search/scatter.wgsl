@@ -20,4 +20,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let sorted = slot_in_cell(entry, place.w, rank_on(spin.w));
     let flight = bitcast<vec4f>(load_moved_motion(2u * slot));
     store_bird(sorted, place, flight, vec4f(bitcast<vec3f>(spin.xyz), range_on(spin.w)));
+    for (var extra = 0u; extra < FIELD_ROWS; extra++) {
+        store_motion(extra_row(extra, sorted), bitcast<vec4f>(load_moved_motion(extra_row(extra, slot))));
+    }
 }

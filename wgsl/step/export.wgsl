@@ -17,4 +17,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     store_moved_places(row, place);
     store_moved_motion(2u * row, bitcast<vec4u>(load_flights(slot)));
     store_moved_motion(2u * row + 1u, bitcast<vec4u>(load_spins(slot)));
+    for (var extra = 0u; extra < FIELD_ROWS; extra++) {
+        store_moved_motion(extra_row(extra, row), bitcast<vec4u>(load_motion(extra_row(extra, slot))));
+    }
 }

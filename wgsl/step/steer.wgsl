@@ -5,8 +5,7 @@
 #import physics/predators/bubble
 #import step/finite
 #import neighbourhood
-#import lib/read/flights
-#import lib/read/spins
+#import step/bird
 #import steering
 
 var<private> bird: Bird;
@@ -21,16 +20,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         return;
     }
     enter_world(flock.step - 1u);
-    let place = load_places(slot);
-    let flight = load_flights(slot);
-    bird.key = bird_key(world.seed, place.w);
-    bird.position = position_of(place) - flock.shift;
-    bird.heading = flight.xyz;
-    bird.speed = flight.w;
-    bird.velocity = flight.xyz * flight.w;
-    let spin = spin_and_roll(slot, bird.heading);
-    bird.spin = spin.xyz;
-    bird.roll = spin.w;
+    bird = enter_individual(slot);
     world.predator = nearest_predator(bird.position);
     bird.alarm = alarm_at(bird.position);
 
@@ -44,42 +34,35 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let pose = escaped(confined(Pose(clear, moved.heading)), bird.key);
     note_approach(pose.position);
     let looked = select(flock.params.neighbours.reach, farthest, met == flock.params.neighbours.k);
-    let rolled = moved.spin + pose.heading * (next_roll - dot(moved.spin, pose.heading));
     var position = pose.position;
-    var next_flight = vec4f(pose.heading, moved.speed);
-    var next_spin = select(moved.spin, rolled, ROLLS);
-    note_unless_finite(dot(position + pose.heading + next_spin, vec3f(1.0)) + moved.speed, FAULT_NOT_FINITE);
+    var flight = vec4f(pose.heading, moved.speed);
+    var spin = moved.spin;
+    note_unless_finite(dot(position + pose.heading + spin, vec3f(1.0)) + moved.speed + field_sum(updated), FAULT_NOT_FINITE);
     if spoilt != 0u {  // the bird stays as it was, since a search from NaN might never end
         report_spoilt();
         position = bird.position;
-        next_flight = flight;
-        next_spin = vec3f();
+        flight = vec4f(bird.heading, bird.speed);
+        spin = vec3f();
+        updated = bird;
     }
-    bin_bird(slot, place.w, position, next_flight, next_spin, looked);
+    bin_bird(slot, bird.id, position, flight, spin, looked);
+    store_fields(updated, slot);
 }
 
-// A roll is stored as spin about the heading, which turns no bird, and so takes no memory of its own.
-fn spin_and_roll(slot: u32, heading: vec3f) -> vec4f {
-    let stored = load_spins(slot).xyz;
-    let roll = dot(stored, heading);
-    // In 2D only z turns a bird; the rounding left in x and y would tip it out of the plane.
-    let spin = select(stored - heading * roll, vec3f(0.0, 0.0, stored.z), DIM == 2u);
-    return select(vec4f(stored, 0.0), vec4f(spin, roll), ROLLS);
-}
-
+// Compilers drop the loads of what no rule looks at.
 fn meet(slot: u32, place: vec4u, offset: vec3f) {
     let flight = load_flights(slot);
-    let spin = spin_and_roll(slot, flight.xyz);  // compilers drop the load if no rule looks
     var other: Neighbour;
+    other.id = place.w;
+    other.group = group_of(place.w);
     other.offset = offset;
     other.distance = length(offset);
     other.direction = select(unit(offset), twin_direction, other.distance < TINY);
     other.heading = flight.xyz;
     other.speed = flight.w;
     other.velocity = flight.xyz * flight.w;
-    other.spin = spin.xyz;
-    other.roll = spin.w;
-    add_pair(bird, other);
+    other.spin = load_spins(slot).xyz;
+    add_pair(bird, neighbour_with_fields(other, slot));
     met += 1u;
     farthest = max(farthest, other.distance);
 }

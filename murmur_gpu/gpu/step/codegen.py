@@ -3,9 +3,10 @@
 from murmur_gpu.core.state import MAX_PREDATORS, ORIGIN_STEP
 from murmur_gpu.gpu.runtime.shader import Source, qualified, read_source
 from murmur_gpu.gpu.step.faults import Fault, rule_faults
+from murmur_gpu.gpu.step.individual import individual_source
 from murmur_gpu.gpu.step.piece_code import PieceCode, piece_code
 from murmur_gpu.gpu.step.records import SIZES, flock_struct
-from murmur_gpu.gpu.step.shader_key import ShaderKey
+from murmur_gpu.gpu.step.shader_key import Members, ShaderKey, row_count
 from murmur_gpu.gpu.step.sizes import CELLS_A_REGION, GROUP, SCAN_BLOCK, SCAN_SECTION
 from murmur_gpu.gpu.step.top_k import top_k_source
 from murmur_gpu.physics import contract, random
@@ -20,7 +21,8 @@ def model_imports(key: ShaderKey) -> dict[str, str | Source]:
     """What each `#import` that depends on the model stands for."""
     imports: dict[str, str | Source] = {
         "header": Source("<header>", _header(key)),
-        "contract_structs": Source("<contract structs>", _contract_structs()),
+        "contract_structs": Source("<contract structs>", _contract_structs(key)),
+        "individual": individual_source(key),
         "steering": Source("<steering>", _steering(key)),
         "confinement": Source("<confinement>", _confinement(key)),
         "hunting": Source("<hunting>", _hunting(key.predator)),
@@ -32,30 +34,33 @@ def model_imports(key: ShaderKey) -> dict[str, str | Source]:
     }
     for piece in (*key.steering, key.motion):
         imports[f"piece/{piece.section}"] = _code(key, piece).source
+    if getattr(key.start, "wgsl", ""):
+        imports |= {
+            "piece/start": _code(key, key.start).source,
+            "starting": Source("<starting>", _starting(key)),
+        }
     return imports
 
 
 def _header(key: ShaderKey) -> str:
     streams = {name: value for name, value in vars(random).items() if name.endswith("_STREAM")}
-    faults = {f"FAULT_{fault.name}": fault.value for fault in Fault}
-    constants = (
-        streams
-        | faults
-        | {
-            "DIM": key.dim,
-            "KEPT": key.kept,
-            "GROUP": GROUP,
-            "SCAN_BLOCK": SCAN_BLOCK,
-            "SCAN_SECTION": SCAN_SECTION,
-            "CELLS_A_REGION": CELLS_A_REGION,
-            "MAX_PROBES": MAX_PROBES,
-            "MAX_PREDATORS": MAX_PREDATORS,
-            "PREDATORS": key.predators,
-            "OFF": contract.OFF,
-            "HUNT": contract.HUNT,
-            "PLACED": contract.PLACED,
-        }
-    )
+    constants = {
+        **streams,
+        **{f"FAULT_{fault.name}": fault.value for fault in Fault},
+        "DIM": key.dim,
+        "KEPT": key.kept,
+        "FIELD_ROWS": row_count(key.fields),
+        "GROUP": GROUP,
+        "SCAN_BLOCK": SCAN_BLOCK,
+        "SCAN_SECTION": SCAN_SECTION,
+        "CELLS_A_REGION": CELLS_A_REGION,
+        "MAX_PROBES": MAX_PROBES,
+        "MAX_PREDATORS": MAX_PREDATORS,
+        "PREDATORS": key.predators,
+        "OFF": contract.OFF,
+        "HUNT": contract.HUNT,
+        "PLACED": contract.PLACED,
+    }
     lines = [f"const {name} = {value}u;" for name, value in constants.items()]
     lines += [
         f"const ORIGIN_STEP = {ORIGIN_STEP};",
@@ -70,56 +75,77 @@ def _header(key: ShaderKey) -> str:
     return "\n".join([*lines, SIZES.wgsl, flock_struct(key).wgsl])
 
 
-def _contract_structs() -> str:
-    return "\n".join(
-        f"struct {name} {{ {', '.join(map(': '.join, contract.wgsl_members(kind).items()))} }}"
-        for name, kind in contract.WGSL_STRUCTS.items()
-    )
+def _contract_structs(key: ShaderKey) -> str:
+    lines = []
+    for name, kind in contract.WGSL_STRUCTS.items():
+        members = contract.wgsl_members(kind) | dict(key.fields if name in ("Bird", "Neighbour") else ())
+        lines.append(f"struct {name} {{ {', '.join(map(': '.join, members.items()))} }}")
+    return "\n".join(lines)
+
+
+def _fields_of(key: ShaderKey, piece: type[Behaviour]) -> Members:
+    return tuple((name, kind) for name, kind in key.fields if (piece.section, name) in key.field_functions)
 
 
 def _code(key: ShaderKey, piece: type[Behaviour]) -> PieceCode:
     own = {code.section: Source(code.name, code.text) for code in key.own_code}
-    return piece_code(piece.section, own.get(piece.section) or read_source(str(piece.wgsl)))
+    source = own.get(piece.section) or read_source(str(piece.wgsl))
+    return piece_code(piece.section, source, _fields_of(key, piece))
 
 
 def _call(piece: type[Behaviour], function: str, *arguments: str) -> str:
     return f"{qualified(piece.section, function)}(flock.params.{piece.section}, {', '.join(arguments)})"
 
 
-def _checked(key: ShaderKey, kind: str, rule: type[Behaviour], function: str, *arguments: str) -> str:
-    """A call whose result, if the rule is a user's, goes through wgsl/step/finite.wgsl."""
-    call, faults = (
-        _call(rule, function, *arguments),
-        rule_faults([code.section for code in key.own_code]).get(rule.section),
-    )
+def _checked(key: ShaderKey, kind: str, piece: type[Behaviour], function: str, *arguments: str) -> str:
+    """A call whose result, if the piece is a user's, goes through wgsl/step/finite.wgsl."""
+    faults = rule_faults([code.section for code in key.own_code]).get(piece.section)
+    call = _call(piece, function, *arguments)
     return f"checked_{kind}({call}, {faults}u)" if faults else call
 
 
+def _updates(key: ShaderKey, piece: type[Behaviour], *arguments: str) -> list[str]:
+    return [
+        f"    updated.{name} = {_checked(key, 'number' if kind == 'f32' else 'vector', piece, name, *arguments)};"
+        for name, kind in _fields_of(key, piece)
+    ]
+
+
 def _steering(key: ShaderKey) -> str:
-    """`add_pair` adds a neighbour to every rule's total, and `steered_move` takes the totals to a `Move`."""
+    """`add_pair` adds a neighbour to every rule's total. `steered_move` takes the totals to a `Move`, and
+    leaves the next step's fields in `updated`."""
     lines = [f"#import piece/{piece.section}" for piece in (*key.steering, key.motion)]
-    additions, terms, revisions, rolls = [], [], [], []
+    additions, terms, revisions, updates = [], [], [], []
     for index, rule in enumerate(key.steering):
         code, arguments = _code(key, rule), ["me"]
         if code.total_type:
             lines.append(f"var<private> total_{index}: {code.total_type};")
-            additions.append(f"    total_{index} += {_call(rule, 'pair', 'me', 'other')};")
+            additions.append(f"    let term_{index} = {_call(rule, 'pair', 'me', 'other')};")
+            additions += [f"    total_{index}{path} += term_{index}{path};" for path in code.sums]
             arguments.append(f"total_{index}")
         if "steer" in code.functions:
             terms.append(_checked(key, "vector", rule, "steer", *arguments))
-        if "roll" in code.functions:
-            rolls.append(_checked(key, "number", rule, "roll", *arguments))
         if "revise" in code.functions:
-            revisions.append(
-                f"    steering = flattened({_checked(key, 'vector', rule, 'revise', 'me', 'steering')});"
-            )
-    lines.append(f"const ROLLS = {str(bool(rolls)).lower()};")
+            revised = _checked(key, "vector", rule, "revise", "me", "steering")
+            revisions.append(f"    steering = flattened({revised});")
+        updates += _updates(key, rule, *arguments)
     lines += ["fn add_pair(me: Bird, other: Neighbour) {", *additions, "}"]
     lines += ["fn steered_move(me: Bird) -> Move {", f"    var steering = flattened({' + '.join(terms)});"]
-    lines += [*revisions, f"    let moved = {_call(key.motion, 'fly', 'me', 'steering')};"]
-    contract.check_one_roll(len(rolls))
-    lines += [f"    next_roll = {roll};" for roll in rolls]
-    return "\n".join([*lines, "    return moved;", "}", "var<private> next_roll: f32;"])
+    lines += ["    updated = me;", *updates, *revisions]
+    lines += [f"    let moved = {_checked(key, 'move', key.motion, 'fly', 'me', 'steering')};"]
+    return "\n".join(
+        [*lines, *_updates(key, key.motion, "me", "steering", "moved"), "    return moved;", "}"]
+    )
+
+
+def _starting(key: ShaderKey) -> str:
+    lines = [
+        "#import piece/start",
+        f"fn placed(me: Bird) -> Placement {{ return {_call(key.start, 'place', 'me')}; }}",
+    ]
+    lines += ["fn with_first_fields(me: Bird) -> Bird {", "    var first = me;"]
+    lines += [f"    first.{name} = {_call(key.start, name, 'me')};" for name, _ in _fields_of(key, key.start)]
+    return "\n".join([*lines, "    return first;", "}"])
 
 
 def _confinement(key: ShaderKey) -> str:

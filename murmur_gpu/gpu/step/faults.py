@@ -10,7 +10,7 @@ from murmur_gpu.errors import DeviceError, not_finite
 
 
 class Fault(enum.IntFlag):
-    """The bits of `Flock.faults`; FAULT_NAME in WGSL. Those above name one of the user's rules each."""
+    """The bits of `Flock.faults`; FAULT_NAME in WGSL. Those above name one of the user's pieces each."""
 
     LOOP_CUT = enum.auto()
     CROWDED_CELL = enum.auto()
@@ -27,7 +27,7 @@ _NAMED_RULES = 32 - len(Fault)
 
 
 def rule_faults(own_sections: Sequence[str]) -> dict[str, int]:
-    """What each of the user's rules reports when it gives a value that is not finite."""
+    """What each of the user's pieces reports when it gives a value that is not finite."""
     return {
         section: _NOT_FINITE | (_FIRST_RULE << index if index < _NAMED_RULES else 0)
         for index, section in enumerate(own_sections)

@@ -29,7 +29,8 @@ class FlockMemory:
     """Between steps the birds lie sorted by cell, a replica after another, with their neighbours found.
 
     places    position from the origin as f32 bits, and id
-    motion    every bird's flight, then every bird's spin; one table, since a pass may bind only eight buffers
+    motion    every bird's flight, then every bird's spin, and so on for each row of fields and then of traits;
+              one table, since a pass may bind only eight buffers. Traits stay in id order
     starts    the first slot of each cell
     lists     the slots of each bird's k nearest, nearest first
     moved_*   birds on their way from steering to sorting, then the search's queues; free between steps
@@ -118,7 +119,7 @@ class FlockMemory:
 
     def write_params(self, models: Sequence[Model]) -> None:
         self.models = models
-        records = packed_params(models, self.flock_dtype["uniforms"]["params"])
+        records = packed_params(models, self.key, self.sizes.birds, self.flock_dtype["uniforms"]["params"])
         for buffer in (self.buffers[name] for name in ("flocks", "step_uniforms") if name in self.buffers):
             for replica, record in enumerate(records):
                 self._queue.write(buffer, replica * buffer.size // len(records), record.tobytes())

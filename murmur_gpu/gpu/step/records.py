@@ -1,15 +1,17 @@
 """The structs that host and shaders share, and parameter values packed into them."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from murmur_gpu.core.state import PREDATOR
+from murmur_gpu.core.state import PREDATOR, Array
 from murmur_gpu.gpu.runtime.layout import Struct
 from murmur_gpu.gpu.runtime.shader import qualified
 from murmur_gpu.gpu.step.shader_key import ShaderKey, constants
+from murmur_gpu.models.individuals import Variation, group_ends
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.probes import MAX_PROBES
 
@@ -37,6 +39,10 @@ PREDATOR_STATE = Struct(
 def flock_struct(key: ShaderKey) -> Struct:
     """What the GPU keeps for each replica. `params` is first, so that it can be rewritten alone."""
     pieces = {name: Struct(qualified(name, "Params"), dict(members)) for name, members in key.params}
+    if key.groups:
+        ends = {f"end_{group}": "u32" for group in range(key.groups)}  # the id after its last
+        own = {f"in_{group}_{section}": pieces[section] for group, section in key.group_params}
+        pieces["groups"] = Struct("Groups", {**ends, **own})
     uniforms = Struct(  # what stays fixed while birds are moved and sorted
         "StepUniforms",
         {
@@ -66,10 +72,28 @@ def flock_struct(key: ShaderKey) -> Struct:
     )
 
 
-def packed_params(models: Sequence[Model], dtype: np.dtype[Any]) -> NDArray[Any]:
+def packed_params(models: Sequence[Model], key: ShaderKey, birds: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """A `Params` record for each model."""
-    records = {
-        model: tuple(tuple(constants(piece, model.clock.dt).values()) for piece in model.pieces)
-        for model in set(models)
-    }
+    records = {model: _params(model, key, birds) for model in set(models)}
     return np.array([records[model] for model in models], dtype)
+
+
+def _params(model: Model, key: ShaderKey, birds: int) -> tuple[Any, ...]:
+    pieces = {piece.section: piece for piece in model.pieces}
+    own = [model.by_group(pieces[section])[group] for group, section in key.group_params]
+    records = [tuple(constants(piece, model.clock.dt).values()) for piece in (*model.pieces, *own)]
+    groups = (*group_ends(model.groups, birds)[:-1], *records[len(pieces) :])
+    return (*records[: len(pieces)], *([groups] if groups else []))
+
+
+def trait_columns(model: Model, birds: int) -> list[Array]:
+    """Every bird's values of `ShaderKey.traits`, some at a time."""
+    return [_trait_columns(model.variation(piece, birds), model.clock.dt) for piece in model.traited]
+
+
+@functools.lru_cache(maxsize=8)
+def _trait_columns(variation: Variation, dt: float) -> Array:
+    columns = [trait.values for trait in variation.traits]
+    if variation.by_group[0].derived(dt):
+        columns.append(variation.each(lambda piece: list(piece.derived(dt).values())))
+    return np.column_stack(columns)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from murmur_gpu.gpu.runtime.table import ROW_BYTES
-from murmur_gpu.gpu.step.shader_key import ShaderKey
+from murmur_gpu.gpu.step.shader_key import ShaderKey, row_count
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.scene import MAX_BIRDS
 
@@ -34,10 +34,13 @@ class Sizes:
     birds: int  # a replica
     replicas: int
     kept: int  # see `ShaderKey`
+    field_rows: int = 0  # a bird
+    trait_rows: int = 0
 
     @classmethod
     def of(cls, models: Sequence[Model], birds: int) -> "Sizes":
-        return cls(birds, len(models), ShaderKey.of(models).kept)
+        key = ShaderKey.of(models)
+        return cls(birds, len(models), key.kept, row_count(key.fields), row_count(key.traits))
 
     @property
     def total(self) -> int:
@@ -71,7 +74,8 @@ class Sizes:
     @property
     def table_rows(self) -> dict[str, int]:
         rows = dict.fromkeys(["places", "moved_places"], self.total)
-        rows |= dict.fromkeys(["motion", "moved_motion"], 2 * self.total)
+        rows["moved_motion"] = (2 + self.field_rows) * self.total
+        rows["motion"] = rows["moved_motion"] + self.trait_rows * self.total
         rows["starts"] = self.scan_blocks * SCAN_BLOCK // 4
         return rows | ({"lists": self.total * -(-self.kept // 4)} if self.kept else {})
 
@@ -97,8 +101,8 @@ class Sizes:
         )
 
 
-def largest_flock(limits: Mapping[str, int], replicas: int = 1, kept: int = 7) -> int:
+def largest_flock(limits: Mapping[str, int], replicas: int = 1, kept: int = 7, *rows: int) -> int:
     """The most birds a replica that the device's limits allow. Its memory may end sooner."""
     return bisect.bisect(
-        range(1, MAX_BIRDS + 1), False, key=lambda n: not Sizes(n, replicas, kept).fits(limits)
+        range(1, MAX_BIRDS + 1), False, key=lambda n: not Sizes(n, replicas, kept, *rows).fits(limits)
     )

@@ -1,13 +1,16 @@
 """Moving a `State` to the device and back."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from murmur_gpu.core.fields import Fields
 from murmur_gpu.core.state import Array, State, fresh_tallies, no_predators
 from murmur_gpu.gpu.runtime.kernel import submit
 from murmur_gpu.gpu.step.memory import FlockMemory
-from murmur_gpu.gpu.step.records import PREDATOR_STATE, packed_params
+from murmur_gpu.gpu.step.records import PREDATOR_STATE, packed_params, trait_columns
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.probes import probe_ids
 
@@ -18,7 +21,9 @@ _RANGE_PROBES = 15
 
 def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     """Put the birds in the sorted tables, in id order. They have yet to be sorted."""
-    flights, spins = motion = np.empty((2, state.replicas, state.birds, 4), np.float32)
+    sizes = memory.sizes
+    motion = np.zeros((2 + sizes.field_rows + sizes.trait_rows, state.replicas, state.birds, 4), np.float32)
+    flights, spins = motion[:2]
     rows = flights  # lent to the places first
     rows[..., :3] = state.positions
     if models[0].space.periodic:  # rounding to f32 can put a bird on the far face
@@ -29,11 +34,14 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     flights[..., :3], flights[..., 3] = state.headings, state.speeds
     spins[..., :3] = state.spins
     spins[..., 3] = [[_typical_range(*pair)] for pair in zip(models, state.positions, strict=True)]
+    for replica, model in enumerate(models if len(motion) > 2 else ()):
+        _pack(motion[2:, replica], [state.fields[name][replica] for name in model.fields])
+        _pack(motion[2 + sizes.field_rows :, replica], trait_columns(model, state.birds))
     memory.tables["motion"].write(motion.reshape(-1, 4))
 
     flocks = np.zeros(state.replicas, memory.flock_dtype)
     step_uniforms = flocks["uniforms"]
-    step_uniforms["params"] = packed_params(models, step_uniforms.dtype["params"])
+    step_uniforms["params"] = packed_params(models, memory.key, state.birds, step_uniforms.dtype["params"])
     step_uniforms["origin"], step_uniforms["seed"], step_uniforms["step"] = (
         state.origins,
         state.seeds,
@@ -48,13 +56,15 @@ def upload(memory: FlockMemory, models: Sequence[Model], state: State) -> None:
     memory.write_flocks(flocks)
 
 
-def download(memory: FlockMemory, step: int) -> State:
-    submit(memory.device, [memory.kernel("step/export")])
+def download(memory: FlockMemory, step: int, stem: str = "step/export") -> State:
+    """The birds as the pass `stem` leaves them in the moved tables, in id order."""
+    submit(memory.device, [memory.kernel(stem)])
     flocks = memory.read_flocks()
     step_uniforms = flocks["uniforms"]
     shape = memory.sizes.replicas, memory.sizes.birds
     places = memory.tables["moved_places"].read().view(np.float32).reshape(*shape, 4)
-    motion = memory.tables["moved_motion"].read().view(np.float32).reshape(*shape, 8)
+    rows = memory.tables["moved_motion"].read().view(np.float32).reshape(-1, *shape, 4)
+    motion = rows[:2].reshape(*shape, 8)
     predators, tallies = no_predators(len(flocks)), fresh_tallies(len(flocks))
     for field in _PREDATOR_FIELDS:
         predators[field][:, : memory.key.predators] = step_uniforms["predators"][field]
@@ -70,7 +80,23 @@ def download(memory: FlockMemory, step: int) -> State:
         spins=motion[..., 4:7].astype(np.float64),
         predators=predators,
         tallies=tallies,
+        fields=_unpacked(rows[2:], memory.models[0].fields),
     )
+
+
+def _pack(rows: NDArray[np.float32], columns: Sequence[Array]) -> None:
+    """Fill (rows, birds, 4) from arrays that have one or more numbers for each bird."""
+    for word, values in enumerate(np.column_stack(columns).T if columns else ()):
+        rows[word // 4, :, word % 4] = values
+
+
+def _unpacked(rows: NDArray[np.float32], fields: Fields) -> dict[str, Array]:
+    numbers = (rows[word // 4, ..., word % 4] for word in itertools.count())
+    stacks = {
+        name: np.stack([next(numbers) for _ in range(it.width)], -1, dtype=np.float64)
+        for name, it in fields.items()
+    }
+    return {name: stack if fields[name].shape else stack[..., 0] for name, stack in stacks.items()}
 
 
 def _typical_range(model: Model, positions: Array) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from murmur_gpu.core.state import Array
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.contract import (
     BUBBLE_MARGIN,
     ESCAPE_GROWTH,
@@ -25,6 +25,8 @@ from murmur_gpu.physics.probes import probe_ids
 from murmur_gpu.physics.random import ESCAPE_STREAM, QUARRY_STREAM, bird_keys, random_bits, random_direction
 from murmur_gpu.physics.vectors import TINY, dot, length, scaled, unit_or
 
+Confined = Callable[[World, Pose, Indices | None], Pose]  # for the birds with these ids, or for a predator
+
 
 class Pack:
     """One replica's predators during one step. It changes `records` and `tallies` in place."""
@@ -34,7 +36,7 @@ class Pack:
         self._records = records[: piece.count]
         self._mode = piece.declared()["mode"].choices.index(piece.mode)
 
-    def move(self, birds: Birds, confined: Callable[[World, Pose], Pose]) -> None:
+    def move(self, birds: Birds, confined: Confined) -> None:
         piece = self._piece
         for rank, record in enumerate(self._records):
             world = replace(self._world, predator=record)
@@ -44,17 +46,17 @@ class Pack:
             if self._mode == HUNT:
                 quarry = self._quarry(birds, rank)
                 piece.hunt(world, rank, birds.position[quarry], birds.heading[quarry] * birds.speed[quarry])
-                pose = confined(world, Pose(record["position"][None], record["velocity"][None]))
+                pose = confined(world, Pose(record["position"][None], record["velocity"][None]), None)
                 record["position"], record["velocity"] = pose.position[0], pose.heading[0]
             record["position"], record["mode"] = world.space.wrapped(record["position"]), self._mode
 
-    def alarmed(self, birds: Birds) -> Birds:
+    def alarmed(self, birds: Birds, alarm_radius: Array) -> Birds:
         """The birds, each knowing of its nearest predator."""
         if self._mode == OFF:
             return birds
         nearest = self._nearest(birds.position)
         gaps = length(birds.offset_to(nearest["position"]))
-        alarm = np.maximum(1 - gaps / max(self._piece.alarm_radius, TINY), 0)
+        alarm = np.maximum(1 - gaps / np.maximum(alarm_radius, TINY), 0)
         return replace(birds, world=replace(birds.world, predator=nearest), alarm=alarm)
 
     def outside_bubbles(self, positions: Array, headings: Array) -> Array:
@@ -77,7 +79,7 @@ class Pack:
         clear[inside] = pushed
         return clear
 
-    def escaped(self, pose: Pose, birds: Birds, confined: Callable[[World, Pose], Pose]) -> Pose:
+    def escaped(self, pose: Pose, birds: Birds, confined: Confined) -> Pose:
         """A bird that a wall or a pillar has put back in a bubble tries places at random, ever farther off,
         until one is clear of both."""
         if self._mode == OFF:
@@ -91,7 +93,7 @@ class Pack:
                 break
             reach, own = FIRST_ESCAPE * bubble * ESCAPE_GROWTH**attempt, birds.rows(caught)
             away = random_direction(own.key + np.uint32(attempt), world.step, ESCAPE_STREAM, world.space.dim)
-            tried = confined(own.world, Pose(positions[caught] + reach * away, headings[caught]))
+            tried = confined(own.world, Pose(positions[caught] + reach * away, headings[caught]), caught)
             clear = self._gaps(tried.position).min(axis=0) >= bubble + BUBBLE_MARGIN
             positions[caught[clear]], headings[caught[clear]] = tried.position[clear], tried.heading[clear]
             caught = caught[~clear]

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from murmur_gpu.core.fields import Field
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError
@@ -23,6 +24,7 @@ class CopiedRoll(Rule):
 
     section = "roll"
     wgsl = "physics/rules/copied_roll"
+    fields = {"roll": Field(0.0, "s", "time left of a roll and the rest after it; positive to the left")}
 
     rate: float = parameter(
         6.0, "rad/s", "the fastest turn of a roll; 0 for none", limits=(0, 100), slider=(0, 8)

@@ -4,7 +4,7 @@ import numpy as np
 
 from murmur_gpu.core.params import Vector, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.physics.contract import Start
+from murmur_gpu.physics.contract import Birds, Placement, Start
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import UP, scaled, unit
 
@@ -37,9 +37,9 @@ class Cloud(Start):
     )
     order: float = parameter(0.9, "", "1 for headings along the pattern, 0 for random ones", limits=(0, 1))
 
-    def flock(self, space: Space, birds: int, seed: int) -> tuple[Array, Array]:
-        """Positions and headings."""
-        rng = np.random.default_rng(seed)
+    def place(self, me: Birds) -> Placement:
+        space, birds = me.world.space, len(me.id)
+        rng = np.random.default_rng(me.world.seed)
 
         def directions() -> Array:
             return unit(space.flattened(rng.standard_normal((birds, 3))))
@@ -60,7 +60,7 @@ class Cloud(Start):
             offsets = np.where(too_long, (rng.random((birds, 3)) - 0.5) * box, offsets)
         centre = self.centre if space.boundary == "open" else box / 2
         headings = unit((1 - self.order) * random_headings + self.order * courses)
-        return space.flattened(centre + offsets), headings
+        return Placement(space.flattened(centre + offsets), headings, me.speed)
 
     def _ring(self, space: Space, birds: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Offsets from the middle of a level ring of square section, and the directions round it."""
