@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import gsd.hoomd
+import h5py
 import numpy as np
 import pandas as pd
 import psutil
@@ -243,30 +244,37 @@ def test_a_killed_run_is_readable_and_resumes(tmp_path, suffix):
     assert not checkpoint.exists()
 
 
-def test_hdf5_reads_right_after_every_single_write(tmp_path, monkeypatch):
+def test_hdf5_reads_right_and_is_mended_wherever_a_write_stops(tmp_path, monkeypatch):
     """Chunks are made small, so that the index grows to several nodes."""
     path, copy, put = tmp_path / "run.h5", tmp_path / "copy.h5", StagedFile._put
     monkeypatch.setattr(hdf5_file, "_CHUNK_ROWS", 40)
     expected = record(tmp_path / "whole.h5", small(), 126)
+    stops = []
 
-    def put_and_read(file, offset, data):
-        put(file, offset, data)
-        if offset < file._committed:
-            copy.unlink(missing_ok=True)
-            copy.write_bytes(path.read_bytes())
-            tracks = read_tracks(copy)
-            assert len(tracks) >= recorder.frames
-            np.testing.assert_array_equal(tracks.positions, expected[0][: len(tracks)])
-            np.testing.assert_array_equal(tracks.velocities, expected[1][: len(tracks)])
+    def put_in_halves(file, offset, data):
+        for part in (data[: len(data) // 2], data):
+            put(file, offset, part)
+            if offset < file._committed or bytes(data).endswith(b"murmur journal 1"):
+                stops.append((path.read_bytes(), recorder.frames))
 
-    with Recorder(small(), path, 2) as recorder:
+    with Recorder(small(), path, 2) as recorder, monkeypatch.context() as patch:
         recorder.step(120)
         recorder.flush()
-        monkeypatch.setattr(StagedFile, "_put", put_and_read)
+        patch.setattr(StagedFile, "_put", put_in_halves)
         for steps in (10, 120):
             recorder.step(steps)
             recorder.flush()
-    assert len(read_tracks(copy)) == 126
+    for image, reported in stops:
+        copy.write_bytes(image)
+        with read_tracks(copy) as tracks:
+            frames, last = len(tracks), tracks.frame(-1)
+        assert frames >= reported
+        np.testing.assert_array_equal(last.positions, expected[0][frames - 1])
+        hdf5_file.Writer(copy, None).close()
+        with h5py.File(copy) as file:
+            np.testing.assert_array_equal(file["position"], expected[0][:frames])
+            np.testing.assert_array_equal(file["velocity"], expected[1][:frames])
+    assert frames == 126
 
 
 def test_the_command_repeats_a_recording_and_starts_from_its_frames(tmp_path):

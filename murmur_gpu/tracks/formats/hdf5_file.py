@@ -42,7 +42,7 @@ class Writer:
         if provenance:
             with replacing(path) as stream:
                 stream.write(_empty_recording(provenance))
-        self._staged = StagedFile(path)
+        self._staged = StagedFile(path.open("r+b", buffering=0))
         self._file = h5py.File(self._staged, "r+")
         self.provenance = _provenance(self._file)
         self._datasets = [self._file[name] for name in _VARIABLES]
@@ -79,7 +79,8 @@ def read(path: Path) -> Tracks:
 def _opened(path: Path) -> Tracks:
     with contextlib.ExitStack() as opened:
         # By name, HDF5 would share the file with xarray's handle on it, and the two must then lock alike.
-        file = opened.enter_context(h5py.File(opened.enter_context(path.open("rb", buffering=0)), "r"))
+        staged = opened.enter_context(StagedFile(path.open("rb", buffering=0)))
+        file = opened.enter_context(h5py.File(staged, "r"))
         return replace(_tracks(str(path), file), close=opened.pop_all().close)
 
 

@@ -1,23 +1,40 @@
-"""A file that changes only from one whole state to the next.
+"""A file that changes only from one whole state to the next, for h5py to use as its file object.
 
-HDF5 rewrites its index in place, and a write that fails halfway can cost every frame. So its writes are held
-back. A commit first adds what is new at the end, where a failure harms nothing, and only then overwrites.
+HDF5 rewrites its index in place, and stopping halfway can cost every frame. So its writes are held back. A
+commit appends what is new, and then a journal of what is to be overwritten. Both lie past the superblock's
+end-of-file address, where HDF5 has no data. Only then does it overwrite, and last it cuts the journal off.
 """
 
 import io
 import os
-from pathlib import Path
+import struct
+import zlib
 from typing import Any
+
+import numpy as np
 
 from murmur_gpu.io.atomic import write_at
 
+_MARK = b"murmur journal 1"
+_ENTRY = struct.Struct("<QQ")  # a write's offset and length; its bytes follow
+_FOOTER = struct.Struct("<QI16s")  # the entries' length, their CRC-32, and the mark
+
 
 class StagedFile(io.RawIOBase):
-    def __init__(self, path: Path) -> None:
-        self._file = path.open("r+b", buffering=0)
+    """A commit that a kill cut short is read as if finished. Opening the file to write finishes it."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        self._file = file
         self._committed = self._size = self._file.seek(0, os.SEEK_END)
         self._place = 0
         self._held: list[tuple[int, bytes]] = []
+        journal, at = self._journal(), 0
+        while at < len(journal):
+            offset, length = _ENTRY.unpack_from(journal, at)
+            at += _ENTRY.size + length
+            self._held.append((offset, journal[at - length : at]))
+        if journal and file.writable():
+            self._overwrite(self._held, self._size - len(journal) - _FOOTER.size)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         self._place = offset + (0, self._place, self._size)[whence]
@@ -44,24 +61,21 @@ class StagedFile(io.RawIOBase):
         return len(view)
 
     def commit(self) -> None:
-        end, reached = self._committed, self._committed
+        end = reached = self._committed
+        overwrites = [self._changed(at, min(len(data), end - at)) for at, data in self._held if at < end]
+        journal = b"".join(_ENTRY.pack(offset, len(data)) + data for offset, data in overwrites)
         try:
-            for offset, data in self._held:
+            for offset, data in [*self._held, (self._size, b"")]:
                 if offset + len(data) > end:
                     start = max(offset, end)
                     self._put(reached, bytes(max(start - reached, 0)))  # a hole would need room later
                     self._put(start, memoryview(data)[start - offset :])
                     reached = max(reached, offset + len(data))
-            self._put(reached, bytes(max(self._size - reached, 0)))
+            self._put(reached, journal + _FOOTER.pack(len(journal), zlib.crc32(journal), _MARK))
         except OSError:
             self._file.truncate(end)
             raise
-        for offset, data in sorted(self._held, key=_urgency):
-            if offset < end:
-                latest = bytearray(min(len(data), end - offset))  # a later write may overlap this one
-                self._overlay(memoryview(latest), offset)
-                self._put(offset, memoryview(latest))
-        self._held, self._committed = [], max(reached, self._size)
+        self._overwrite(overwrites, reached)
 
     def close(self) -> None:
         """What has not been committed is dropped."""
@@ -74,16 +88,30 @@ class StagedFile(io.RawIOBase):
             if low < high:
                 view[low - start : high - start] = data[low - offset : high - offset]
 
+    def _changed(self, offset: int, length: int) -> tuple[int, bytes]:
+        """The part of that range which the held writes alter. HDF5 writes a whole chunk to add one row."""
+        self._file.seek(offset)
+        old = np.frombuffer(self._file.read(length), np.uint8)
+        self._overlay((new := old.copy()).data, offset)
+        differs = (old != new).tobytes()
+        first = max(differs.find(True), 0)
+        return offset + first, new[first : differs.rfind(True) + 1].tobytes()
+
+    def _overwrite(self, writes: list[tuple[int, bytes]], journal_at: int) -> None:
+        for offset, data in writes:
+            self._put(offset, data)
+        self._held, self._committed = [], self._file.truncate(journal_at)
+        self._size = min(self._size, journal_at)
+
+    def _journal(self) -> bytes:
+        """The entries of the journal with which the file ends, if it is whole."""
+        end = self._file.seek(max(self._size - _FOOTER.size, 0))
+        length, checksum, mark = _FOOTER.unpack(self._file.read(_FOOTER.size).ljust(_FOOTER.size))
+        if mark != _MARK or length > end:
+            return b""
+        self._file.seek(end - length)
+        entries = self._file.read(length)
+        return entries if zlib.crc32(entries) == checksum else b""
+
     def _put(self, offset: int, data: bytes | memoryview) -> None:
         write_at(self._file, offset, data)
-
-
-def _urgency(write: tuple[int, bytes]) -> tuple[int, int]:
-    """An order of overwriting after any part of which the file reads right: the superblock, which gives its
-    length; values; the index of chunks from its root down; and last the headers, which count the frames."""
-    offset, data = write
-    if offset == 0:
-        return 0, 0
-    if data.startswith(b"TREE"):
-        return 2, -data[5]  # the node's level
-    return (3, 0) if data.startswith((b"OHDR", b"OCHK")) else (1, 0)
