@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,19 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from murmur_gpu.core.params import whole_number
-from murmur_gpu.core.state import Array, Indices
+from murmur_gpu.core.state import Array, Indices, Snapshot
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import RESUME, SET, START, Change
+from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.vectors import unit
 from murmur_gpu.tracks.provenance import SAME_TIME, Provenance, recorded_scene
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # reading tracks does not load wgpu
     from murmur_gpu.simulation import Simulation
 
 
-ROUNDING = 1e-5  # of the largest value; f32 is the coarsest that a recording holds a frame in
+_ROUNDING = 1e-5  # of the largest value; f32 is the coarsest that a recording holds a frame in
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,10 @@ class Frame:
     positions: Array  # (animals, dim)
     velocities: Array  # NaN where unknown
     predators: Array | None = None  # positions and velocities, (2, predators, dim), if any was recorded
+
+
+def _alike(flown: Array, recorded: Array) -> bool:
+    return np.allclose(flown, recorded, rtol=0, atol=_ROUNDING * np.abs(flown).max(initial=0))
 
 
 def _holds_no_file() -> None:
@@ -127,7 +132,7 @@ class Tracks:
         # The run flew again up to the last frame, and may not have come out where that frame is.
         state, last = change.state(), self.read_frame(self.frame_after(change) - 1)
         places = (state.origins + state.positions[0])[last.animals, : self.dim]
-        return not np.allclose(places, last.positions, rtol=0, atol=ROUNDING * np.abs(places).max(initial=0))
+        return not _alike(places, last.positions)
 
     @property
     def positions(self) -> Array:
@@ -149,8 +154,6 @@ class Tracks:
 
     def scene(self, frame: int = 0, rules: Sequence[Rule] = ()) -> Scene:
         """A recording's own scene, with the values at `frame`. For other tracks, starlings with no roost."""
-        from murmur_gpu.models.presets import PRESETS
-
         if self.provenance:
             return recorded_scene(self.provenance, self.params(frame), rules)
         base = PRESETS["starling"]
@@ -159,9 +162,32 @@ class Tracks:
 
     def repeat(self, *, engine: str | None = None, rules: Sequence[Rule] = ()) -> "Simulation":
         """A recording's run at its first frame. As it steps, it undergoes the changes that the run did."""
-        from murmur_gpu.tracks.repeat import repeated
+        from murmur_gpu.simulation import Simulation
 
-        return repeated(self, engine, rules)
+        if self.provenance is None:
+            raise InputError(f"{self.name} is not a recording, so it has no run to repeat")
+        advice = "give --frame 0 to start where it does"
+        if self.provenance.has_lost_history:
+            raise InputError(
+                f"{self.name} has been parted from its history of changes, so its run cannot be repeated; "
+                + advice
+            )
+        engine = engine or self.provenance["engine"]
+        cues = [(replace(change, read_state=None), change.checkpoint(rules)) for change in self.changes]
+        if cues and cues[0][0].kind == START and (start := cues.pop(0)[1]):
+            simulation = Simulation.from_checkpoint(start.on_engine(engine))
+        else:
+            simulation = Simulation(self.scene(rules=rules), engine=engine)
+            if not self._begins_as(simulation.snapshot()):
+                raise InputError(f"{self.name} did not begin from its seed; {advice}")
+        simulation.follow(cues)
+        return simulation
+
+    def _begins_as(self, flock: Snapshot) -> bool:
+        """Format 1 does not say, and another version of numpy may draw other numbers from a seed."""
+        first = self.frame(0)
+        pairs = (flock.positions, first.positions), (flock.velocities, first.velocities)
+        return not self.times[0] and all(_alike(flown[first.animals], recorded) for flown, recorded in pairs)
 
     def simulation(
         self,
