@@ -30,13 +30,13 @@ def scorecard(
 ) -> None:
     """Score models against ten results from real starling flocks."""
     from murmur_gpu.io.results import claimed_results
-    from murmur_gpu.scorecards import card
+    from murmur_gpu.scorecards import scoring
 
-    with claimed_results(card.NAME, out, force) if out else contextlib.nullcontext():
+    with claimed_results(scoring.NAME, out, force) if out else contextlib.nullcontext():
         params, engine = options.parsed_settings(settings), options.chosen_engine(engine)
         with progress_bar(counted=False) as bar:
             task = bar.add_task("Flying", total=1, visible=False)  # until the arguments have been accepted
-            result = card.scorecard(
+            result = scoring.scorecard(
                 *scenes or (),
                 quick=quick,
                 seed=seed,

@@ -31,7 +31,7 @@ def table(entries: Sequence[Entry]) -> str:
 
 def _outcome(entry: Entry, verdict: Verdict) -> str:
     if verdict.passed is None:
-        return "needs the full card"
+        return "needs the full scorecard"
     basis = entry.basis(verdict.row)
     return ("pass" if verdict.passed else "FAIL") + (f" ({basis})" if basis else "")
 

@@ -18,7 +18,7 @@ from murmur_gpu.simulation import Simulation
 from murmur_gpu.sweeps.plan import Plan, Point, Protocol
 
 # Birds in a batch: enough to keep the device busy, and no more, since a kill loses the batch in flight.
-_CARD_BIRDS = 1 << 18
+_GPU_BIRDS = 1 << 18
 _PROCESSOR_BIRDS = 1 << 12
 _MOST_RUNS = 2048  # each has a survey on the device, however few its birds
 
@@ -38,7 +38,7 @@ class RunBatch:
 
 def birds_a_batch(engine: str) -> int:
     """As suits this machine."""
-    return _CARD_BIRDS if engine == "gpu" and not is_software(shared_device()) else _PROCESSOR_BIRDS
+    return _GPU_BIRDS if engine == "gpu" and not is_software(shared_device()) else _PROCESSOR_BIRDS
 
 
 class RunQueue:

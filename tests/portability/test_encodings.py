@@ -9,7 +9,7 @@ from commands import murmur
 from scorecards.test_scorecard import BRIEF
 
 from murmur_gpu.cli.main import app, main
-from murmur_gpu.scorecards import card
+from murmur_gpu.scorecards import scoring
 
 COMMANDS = list(typer.main.get_command(app).commands)
 SMALL = ["--birds", "30", "--engine", "numpy"]
@@ -53,7 +53,7 @@ def printed_by(request, monkeypatch, tmp_path):
         stream = io.TextIOWrapper(written, request.param, write_through=True)
         with monkeypatch.context() as patch, pytest.raises(SystemExit) as end:
             patch.chdir(tmp_path)
-            patch.setattr(card, "QUICK", BRIEF)
+            patch.setattr(scoring, "QUICK", BRIEF)
             for name, value in {"argv": ["murmur", *arguments], "stdout": stream, "stderr": stream}.items():
                 patch.setattr(sys, name, value)
             main()

@@ -30,7 +30,7 @@ FIRST_FRAME = 0.1  # s
 
 
 @pytest.fixture
-def card(plant):
+def scorecard(plant):
     """The record of one flock of each size, whose positions are `path(birds, time from the first frame)`."""
 
     def scored(path, sizes, turned=False, **protocol):
@@ -55,7 +55,7 @@ def gliding(positions, velocities=12 * X):
     return lambda birds, time: positions + time * velocities
 
 
-def test_rows_1_4_and_5_are_each_size_s_polarisation_speed_and_spacing(card):
+def test_rows_1_4_and_5_are_each_size_s_polarisation_speed_and_spacing(scorecard):
     planted = {64: (0.94, 11, 0.8), 216: (0.98, 15, 1.4)}
 
     def path(birds, time):
@@ -63,7 +63,7 @@ def test_rows_1_4_and_5_are_each_size_s_polarisation_speed_and_spacing(card):
         side = spacing * np.arange(round(birds ** (1 / 3)))
         return lattice(side, side, side) + time * speed * polarised(birds, polarisation)
 
-    record = card(path, planted)
+    record = scorecard(path, planted)
     for number, expected in zip((1, 4, 5), zip(*planted.values(), strict=True), strict=True):
         (check,) = row(record, number)["checks"]
         assert list(check["by_size"].values()) == approx(expected)
@@ -75,18 +75,18 @@ def test_rows_1_4_and_5_are_each_size_s_polarisation_speed_and_spacing(card):
     ]  # 15 m/s is too fast
 
 
-def rings(card, **waves):
+def rings(scorecard, **waves):
     def path(birds, time):
         positions, velocities = waving_ring(birds, **waves)
         return positions + time * velocities
 
-    return card(path, (200, 280, 360))
+    return scorecard(path, (200, 280, 360))
 
 
 @pytest.mark.parametrize(("sway", "surge", "velocity_waves"), [(0.2, 0.01, 2), (0.01, 0.2, 3)])
-def test_rows_2_and_3_are_the_slopes_of_planted_correlation_lengths(card, sway, surge, velocity_waves):
+def test_rows_2_and_3_are_the_slopes_of_planted_correlation_lengths(scorecard, sway, surge, velocity_waves):
     """The velocity follows whichever of heading and speed varies more."""
-    record = rings(card, heading_waves=2, speed_waves=3, sway=sway, surge=surge)
+    record = rings(scorecard, heading_waves=2, speed_waves=3, sway=sway, surge=surge)
     for number, waves in ((2, velocity_waves), (3, 3)):
         assert values(record, number)[:2] == approx([ring_slope(waves), 1], abs=0.01)
         assert row(record, number)["passed"] == (waves == 2)  # 0.38 is in the bands, and 0.26 is not
@@ -95,8 +95,8 @@ def test_rows_2_and_3_are_the_slopes_of_planted_correlation_lengths(card, sway, 
         assert flock["largest_group"] == approx(1 - STRAYS / flock["birds"])
 
 
-def test_shuffling_takes_the_planted_correlation_away(card):
-    record = rings(card, heading_waves=1, speed_waves=1, sway=0.2, surge=0.01)
+def test_shuffling_takes_the_planted_correlation_away(scorecard):
+    record = rings(scorecard, heading_waves=1, speed_waves=1, sway=0.2, surge=0.01)
     diameters, nulls = (
         np.array([flock[name] for flock in record["flocks"]])
         for name in ("diameter", "shuffled_correlation_length")
@@ -107,19 +107,21 @@ def test_shuffling_takes_the_planted_correlation_away(card):
     assert null_slope == approx(np.polyfit(diameters, nulls, 1)[0])
 
 
-def test_the_shares_of_rotation_and_dilation(card):
+def test_the_shares_of_rotation_and_dilation(scorecard):
     angles = round_a_ring(100)
     outwards = level(angles)
     neither = np.outer((-1) ** np.arange(100), Z)
     fluctuations = 0.5**0.5 * np.cross(Z, outwards) + 0.2**0.5 * outwards + 0.3**0.5 * neither
-    assert values(card(gliding(20 * outwards, 12 * X + fluctuations), [100]), 2)[3:] == approx([0.5, 0.2])
+    assert values(scorecard(gliding(20 * outwards, 12 * X + fluctuations), [100]), 2)[3:] == approx(
+        [0.5, 0.2]
+    )
 
 
 @pytest.mark.parametrize(("bank", "passed"), [(20, True), (40, False)])
-def test_row_6_is_the_shape_and_attitude_of_a_banked_slab(card, bank, passed):
+def test_row_6_is_the_shape_and_attitude_of_a_banked_slab(scorecard, bank, passed):
     counts = np.array([8, 16, 3])
     slab = Rotation.from_euler("xz", [bank, 25], degrees=True).apply(lattice(*map(np.arange, counts)))
-    record = card(gliding(slab), [len(slab)])
+    record = scorecard(gliding(slab), [len(slab)])
     middle, long, thin = np.sqrt(counts**2 - 1)  # in proportion to the σ of so many evenly spaced points
     upright = np.cos(np.radians(bank))
     assert values(record, 6) == approx(
@@ -129,26 +131,26 @@ def test_row_6_is_the_shape_and_attitude_of_a_banked_slab(card, bank, passed):
 
 
 @pytest.mark.parametrize(("gap", "passed"), [(0.7, True), (1.2, False)])
-def test_row_7_is_the_gap_under_a_cube_s_faces(card, gap, passed):
+def test_row_7_is_the_gap_under_a_cube_s_faces(scorecard, gap, passed):
     """A lattice of 1 m, but for the gap between each face and the next layer."""
     side = np.cumsum([0, gap, *[1] * 7, gap])
-    record = card(gliding(lattice(side, side, side)), [1000])
+    record = scorecard(gliding(lattice(side, side, side)), [1000])
     corners = 8 / (10**3 - 8**3)  # of the birds on the faces; only these have no neighbour at 1 m
     assert values(record, 7) == approx([gap if gap < 1 else 1 + corners * (gap - 1)], abs=0.005)
     assert row(record, 7)["passed"] == passed
 
 
 @pytest.mark.parametrize(("yaw", "first_isotropic"), [(25, 5), (65, 1)])
-def test_row_8_finds_the_four_nearest_in_a_plane(card, yaw, first_isotropic):
+def test_row_8_finds_the_four_nearest_in_a_plane(scorecard, yaw, first_isotropic):
     """They are scarcest along x, and the fifth and sixth lie along it."""
     side = np.arange(9)
     positions = lattice(1.2 * side, side, side) + np.random.default_rng(0).normal(0, 0.005, (9**3, 3))
-    record = card(gliding(positions, 12 * level(np.radians(yaw))), [9**3])
+    record = scorecard(gliding(positions, 12 * level(np.radians(yaw))), [9**3])
     assert values(record, 8) == approx([np.cos(np.radians(yaw)) ** 2, first_isotropic], abs=0.005)
     assert row(record, 8)["passed"] == (yaw == 25)
 
 
-def turning_cube(card, speed, far_strength):
+def turning_cube(scorecard, speed, far_strength):
     """A turn spreads from the middle of a 10 m cube, and is weaker beyond 5 m."""
     half = 10 * qmc.Halton(3, scramble=False).random(397)[1:] - 5  # more even than random points
     start = np.vstack(
@@ -162,12 +164,12 @@ def turning_cube(card, speed, far_strength):
         drift = 0.05 * strengths * np.logaddexp(0, (time - 0.8 - ranges / speed) / 0.05)
         return start + 12 * time * X + np.outer(drift, Y)
 
-    return card(path, [len(start)], turned=True)
+    return scorecard(path, [len(start)], turned=True)
 
 
 @pytest.mark.parametrize(("speed", "passed"), [(16, True), (32, False)])
-def test_row_9_is_the_speed_of_a_planted_front(card, speed, passed):
-    record = turning_cube(card, speed, far_strength=0.7)
+def test_row_9_is_the_speed_of_a_planted_front(scorecard, speed, passed):
+    record = turning_cube(scorecard, speed, far_strength=0.7)
     by_rank, straight, crossing, single, by_distance, order, retained = values(record, 9)
     # The birds within R of the middle would fill a cube of edge 1.61 R.
     assert by_rank == approx((4 * np.pi / 3) ** (1 / 3) * speed, rel=0.06)
@@ -176,15 +178,15 @@ def test_row_9_is_the_speed_of_a_planted_front(card, speed, passed):
     assert row(record, 9)["passed"] == passed
 
 
-def test_row_9_gives_no_speed_to_a_front_that_fades(card):
-    record = turning_cube(card, 16, far_strength=0.2)
+def test_row_9_gives_no_speed_to_a_front_that_fades(scorecard):
+    record = turning_cube(scorecard, 16, far_strength=0.2)
     by_rank, _, crossing, *_, retained = values(record, 9)
     assert (by_rank, crossing, row(record, 9)["passed"]) == (None, 0, False)
     assert retained == approx(0.2, abs=0.02)
 
 
 @pytest.mark.parametrize(("exponent", "square", "passed"), [(1.73, 1.9, True), (1.2, 3, False)])
-def test_row_10_is_a_planted_mixing_law(card, exponent, square, passed):
+def test_row_10_is_a_planted_mixing_law(scorecard, exponent, square, passed):
     """Fractional Brownian motion, from noise that is whitened so that the law holds exactly."""
     start, times = lattice(*[8 * np.arange(4)] * 3), np.arange(1, 21) / 10
     powers = times**exponent
@@ -192,7 +194,9 @@ def test_row_10_is_a_planted_mixing_law(card, exponent, square, passed):
     noise = np.random.default_rng(0).standard_normal((len(start), 3, len(times)))
     white = np.linalg.qr((noise - noise.mean(axis=0)).reshape(-1, len(times)))[0] * len(start) ** 0.5
     wandered = [0 * start, *(np.linalg.cholesky(covariance) @ white.T).reshape(-1, *start.shape)]
-    record = card(lambda birds, time: start + 30 * level(time) + wandered[round(10 * time)], [64], watch=2)
+    record = scorecard(
+        lambda birds, time: start + 30 * level(time) + wandered[round(10 * time)], [64], watch=2
+    )
     assert values(record, 10) == approx([exponent, square])
     assert row(record, 10)["passed"] == passed
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import murmur_gpu as mg
 from murmur_gpu.cli.scorecard import scorecard
 from murmur_gpu.models.presets import PRESETS
-from murmur_gpu.scorecards import Protocol, card, fly, judge
+from murmur_gpu.scorecards import Protocol, fly, judge, scoring
 from murmur_gpu.scorecards.entry import Entry
 from murmur_gpu.scorecards.protocol import TURN_INTERVAL, FlockBatch, conditions, pace
 from murmur_gpu.scorecards.turn import led_turns
@@ -169,7 +169,7 @@ def test_mistakes_are_refused_before_any_flight(act, message):
 
 
 def test_the_command_prints_and_writes_two_models_side_by_side(tmp_path, monkeypatch):
-    monkeypatch.setattr(card, "QUICK", BRIEF)
+    monkeypatch.setattr(scoring, "QUICK", BRIEF)
     app = typer.Typer()
     app.command()(scorecard)
     arguments = ["starling", "school", "--quick", "--seed", "3", "--set", "dt=0.02", "--engine", "numpy"]
@@ -206,10 +206,10 @@ def test_one_quantity_needs_no_list():
     assert "speed" not in flock
 
 
-def test_a_quick_card_gives_no_verdict_on_rows_that_need_large_flocks():
+def test_a_quick_scorecard_gives_no_verdict_on_rows_that_need_large_flocks():
     flocks = like_starlings(middle_axis_ratio=1.5)
-    full, quick = (Entry("mine", "starling", {}, flocks, it.unjudged) for it in (card.FULL, card.QUICK))
+    full, quick = (Entry("mine", "starling", {}, flocks, it.unjudged) for it in (scoring.FULL, scoring.QUICK))
     assert (full.passed, full.judged, full.verdicts[5].passed) == (9, 10, False)
     assert (quick.passed, quick.judged, quick.verdicts[5].passed) == (8, 8, None)
     assert quick.verdicts[5].findings[0].value == pytest.approx(1.5)
-    assert "✗" not in card.table([quick]).partition("Rows passed")[0]
+    assert "✗" not in scoring.table([quick]).partition("Rows passed")[0]
