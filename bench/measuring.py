@@ -7,7 +7,7 @@ import murmur_gpu as mg
 from bench.targets import target
 from murmur_gpu.bench.timing import seconds_for
 from murmur_gpu.engines.readings import LIVE
-from murmur_gpu.experiments import run_experiment, starlings
+from murmur_gpu.experiments.registry import OF_STARLINGS, run_experiment
 
 _EVERY = 10  # steps from one reading to the next
 _SETS = {
@@ -78,4 +78,4 @@ def measure(quick):
     yield analysis_row(24_000)
     if not quick:
         yield from live_rows(240_000, 5)
-        yield from map(experiment_row, starlings.EXPERIMENTS)
+        yield from map(experiment_row, OF_STARLINGS)

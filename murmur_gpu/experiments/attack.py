@@ -4,7 +4,7 @@ Each attacked flock has a twin with the same random numbers and no falcon.
 """
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length
 from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ONE_STOOP = {"predator.rest": 1000}
 _WATCH = 8.0  # s from the launch; the falcon arrives after 2 to 4.5
@@ -141,7 +138,7 @@ def _birds(wave: RollWave) -> dict[str, Array]:
     }
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     one, fronts, flash, groups = plots.panels(figure, 4)
     birds, summary = findings.curves["birds"], findings.summary
     for series, (name, label) in enumerate([("rolled", "banks hard"), ("alarmed", "is alarmed")]):

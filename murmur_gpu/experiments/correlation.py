@@ -1,7 +1,7 @@
 """ξ against flock size under both rules, beside the ξ of the same flocks with their velocities shuffled."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,6 @@ from murmur_gpu.measure.packing import Packing
 from murmur_gpu.measure.statistics import columns, fitted_line, mean_and_error
 from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _RELAX = 15.0  # s
 _SNAPSHOTS = 8
@@ -105,7 +102,7 @@ def _fits(size: str, rows: plots.Rows, flocks: list[dict[str, Array]]) -> dict[s
     }
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     from matplotlib import colormaps
 
     shapes, *against = plots.panels(figure, 3)

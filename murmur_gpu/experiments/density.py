@@ -4,8 +4,6 @@ A free flock finds its own density, so these fly in periodic boxes. They start w
 shows whether a rule can make order, and not just how slowly it loses it.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from murmur_gpu.errors import InputError
@@ -13,10 +11,8 @@ from murmur_gpu.experiments.free_flight import FIXED, RULES, unleashed
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.physics.random import random_polarisation
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SNAPSHOTS = 5
 _INTERVAL = 0.5  # s
@@ -26,9 +22,8 @@ def run(lab: Lab) -> Findings:
     birds, replicas, relax = lab.birds(200, 100), lab.replicas(4, 2), lab.pick(20.0, 10.0)
     densities = lab.pick([0.003, 0.01, 0.03, 0.1, 0.3, 1.0], [0.003, 0.02, 0.15, 1.0])  # m⁻³
     radius = PRESETS["starling"].model.with_values(lab.params).neighbours.radius
-    densities = [
-        it for it in densities if birds / it > (2.001 * radius) ** 3
-    ]  # the box must hold a bird's sight
+    # The box must hold a bird's sight.
+    densities = [it for it in densities if birds / it > (2.001 * radius) ** 3]
     if not densities:
         raise InputError(
             f"a neighbours.radius of {radius:g} m fits no box of {birds} birds; ask for more birds"
@@ -59,7 +54,7 @@ def run(lab: Lab) -> Findings:
     return Findings(table, {"density": densities, **summary}, setup)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     counts, order = plots.panels(figure, 2)
     for series, rule in enumerate(RULES):
         rows = plots.where(findings.table, rule=rule)
@@ -68,11 +63,9 @@ def draw(figure: "Figure", findings: Findings) -> None:
     densities, setup = np.array(findings.summary["density"]), findings.setup
     even = 4 / 3 * np.pi * setup["radius"] ** 3 * densities
     counts.plot(densities, even, ":", color=plots.GREY, label=f"4πR³ρ/3, R = {setup['radius']:g} m")
-    order.axhline(
-        np.sqrt(8 / (3 * np.pi * setup["birds"])), ls=":", color=plots.GREY, label="random headings"
-    )
+    plots.random_level(order, random_polarisation(setup["birds"], 3))
     counts.set(yscale="log", ylabel="neighbours of a bird")
-    order.set(ylim=(0, 1.03), ylabel=f"polarisation Φ, {setup['relax']:g} s from disorder")
+    order.set(ylabel=f"polarisation Φ, {setup['relax']:g} s from disorder")
     for axes in (counts, order):
         axes.set(xscale="log", xlabel="density ρ (birds / m³)")
     plots.legend(counts, loc="lower right")

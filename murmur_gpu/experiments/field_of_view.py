@@ -1,21 +1,9 @@
 """Φ, neighbours and clusters after a school's view is narrowed."""
 
-from typing import TYPE_CHECKING
-
-from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
+from murmur_gpu.experiments.lab import COHESION, Experiment, Findings, Lab
+from murmur_gpu.experiments.schools import SETTLE, Schools
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-_FOLLOWED = {
-    "polarisation": "polarisation Φ",
-    "neighbour_count": "neighbours of a bird",
-    "clusters": "connected clusters",
-}
 
 
 def run(lab: Lab) -> Findings:
@@ -25,23 +13,23 @@ def run(lab: Lab) -> Findings:
     lab.fly(schools.simulation, SETTLE)
     schools.set("neighbours.field_of_view", views)
     lab.fly(schools.simulation, seconds / 2)
-    found = schools.follow(seconds / 2, 1, *_FOLLOWED)
+    found = schools.follow(seconds / 2, 1, *COHESION)
     table = [
-        {"field_of_view": view} | columns(**{name: found[name][:, group].mean(axis=0) for name in _FOLLOWED})
+        {"field_of_view": view} | columns(**{name: found[name][:, group].mean(axis=0) for name in COHESION})
         for group, view in enumerate(views)
     ]
     summary = {
-        f"view_{view}": {name: table[views.index(view)][name] for name in _FOLLOWED} for view in (120, 360)
+        f"view_{view}": {name: table[views.index(view)][name] for name in COHESION} for view in (120, 360)
     }
     return schools.findings(table, summary, follow=seconds)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     row = plots.panels(figure, 3)
-    for axes, (name, label) in zip(row, _FOLLOWED.items(), strict=True):
+    for axes, (name, label) in zip(row, COHESION.items(), strict=True):
         plots.points(axes, findings.table, "field_of_view", name)
         axes.set(xlabel="field of view (°)", ylabel=label, xticks=range(60, 361, 60), ylim=(0, None))
-    draw_random_level(row[0], findings)
+    plots.random_level(row[0], findings.summary["random_level"])
     plots.legend(row[0], loc="center right")
 
 

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# The measurements that show whether a flock holds together, with their labels.
+COHESION = {
+    "polarisation": "polarisation Φ",
+    "neighbour_count": "neighbours of a bird",
+    "clusters": "connected clusters",
+}
+
 _REPORT_SECONDS = 0.1
 
 

@@ -1,15 +1,11 @@
 """Φ and the spacing after alignment is switched off, beside schools that keep it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
+from murmur_gpu.experiments.schools import SETTLE, Schools
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 _FOLLOWED = ("polarisation", "nearest_distance")
 
@@ -33,14 +29,14 @@ def run(lab: Lab) -> Findings:
     return schools.findings(table, summary, follow=seconds)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     order, spacing = row = plots.panels(figure, 2)
     for axes, name in zip(row, _FOLLOWED, strict=True):
         for series, (alignment, label) in enumerate({"on": "alignment kept", "off": "alignment 0"}.items()):
             rows = plots.where(findings.table, alignment=alignment)
             plots.band(axes, rows, "time", name, series, label=label if axes is order else None)
         axes.set_xlabel("time from the switch (s)")
-    draw_random_level(order, findings)
+    plots.random_level(order, findings.summary["random_level"])
     radius = findings.summary["separation_radius"]
     spacing.axhline(radius, color=plots.GREY, linewidth=1, ls="--", label="separation radius")
     spacing.set(ylabel="nearest distance (m)", ylim=(0, 1.2 * spacing.get_ylim()[1]))

@@ -1,14 +1,11 @@
 """Φ as the noise is raised step by step, and lowered again."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
+from murmur_gpu.experiments.schools import SETTLE, Schools
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def run(lab: Lab) -> Findings:
@@ -33,7 +30,7 @@ def run(lab: Lab) -> Findings:
     return schools.findings(table, summary, {"course": course}, levels=levels, hold=hold)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     loop, course, ramp = plots.panels(figure, 3)
     rising = plots.where(findings.table, way="up")
     falling = [rising[-1], *plots.where(findings.table, way="down")]
@@ -43,7 +40,7 @@ def draw(figure: "Figure", findings: Findings) -> None:
     plots.band(course, rows, "time", "polarisation")
     ramp.step(plots.column(rows, "time"), plots.column(rows, "noise"), color=plots.GREY)
     for axes in (loop, course):
-        draw_random_level(axes, findings)
+        plots.random_level(axes, findings.summary["random_level"])
     loop.set_xlabel("noise η (m/s/√s)")
     course.set_xlabel("time (s)")
     ramp.set(xlabel="time (s)", ylabel="noise η (m/s/√s)")

@@ -1,20 +1,16 @@
 """How often six pillars split a school and it merges again, beside schools with a clear box."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
+from murmur_gpu.experiments.schools import SETTLE, Schools
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 _COUNTS = (6, 0)
 _LINK = 2.0  # separation radii; birds this close belong to one body, whatever they can see
@@ -84,7 +80,7 @@ def _largest_share(model: Model, positions: Array) -> float:
     return float(np.bincount(bodies).max() / birds)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     from matplotlib.patches import Circle
 
     plan, bodies, order = plots.panels(figure, 3)
@@ -109,7 +105,7 @@ def draw(figure: "Figure", findings: Findings) -> None:
         rows = plots.where(findings.table, pillars=count)
         plots.band(order, rows, "time", "polarisation", series, label=f"{count or 'no'} pillars")
     order.set_xlabel("time (s)")
-    draw_random_level(order, findings)
+    plots.random_level(order, findings.summary["random_level"])
     plots.legend(order, loc="lower left", bbox_to_anchor=(0, 0.12))
 
 

@@ -1,17 +1,11 @@
 """How long a school takes to regain its order after its headings are scattered, by alignment rate."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from murmur_gpu.experiments.lab import Experiment, Findings, Lab
-from murmur_gpu.experiments.schools import SETTLE, Schools, draw_random_level
+from murmur_gpu.experiments.schools import SETTLE, Schools
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 _ORDERED = 0.9  # Φ
 
@@ -42,7 +36,7 @@ def run(lab: Lab) -> Findings:
     return schools.findings(table, summary, {"courses": courses}, follow=seconds, ordered_above=_ORDERED)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     from matplotlib import colormaps
 
     order, waits = plots.panels(figure, 2)
@@ -53,7 +47,7 @@ def draw(figure: "Figure", findings: Findings) -> None:
             order, rows, "time", "polarisation", color=colormaps["viridis"](shade), label=f"wA = {rate:g} /s"
         )
     order.set_xlabel("time from the scatter (s)")
-    draw_random_level(order, findings)
+    plots.random_level(order, findings.summary["random_level"])
     plots.legend(order, loc="lower right", bbox_to_anchor=(1, 0.1))
     plots.points(waits, findings.table, "alignment_rate", "time_to_realign")
     waits.set(

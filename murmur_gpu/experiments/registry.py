@@ -4,13 +4,37 @@ from collections.abc import Callable, Mapping
 
 from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.experiments import boids, starlings
+from murmur_gpu.experiments import (
+    attack,
+    correlation,
+    density,
+    field_of_view,
+    no_alignment,
+    noise,
+    pillars,
+    realign,
+    stretch,
+    turn_wave,
+)
 from murmur_gpu.experiments.lab import Experiment, Lab
 from murmur_gpu.experiments.result import Result
 from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED
 
-EXPERIMENTS: Mapping[str, Experiment] = {**starlings.EXPERIMENTS, **boids.EXPERIMENTS}
+OF_STARLINGS = {
+    "density": density.EXPERIMENT,
+    "correlation": correlation.EXPERIMENT,
+    "turn-wave": turn_wave.EXPERIMENT,
+    "stretch": stretch.EXPERIMENT,
+    "attack": attack.EXPERIMENT,
+}
+EXPERIMENTS: Mapping[str, Experiment] = OF_STARLINGS | {
+    "no-alignment": no_alignment.EXPERIMENT,
+    "noise": noise.EXPERIMENT,
+    "field-of-view": field_of_view.EXPERIMENT,
+    "pillars": pillars.EXPERIMENT,
+    "realign": realign.EXPERIMENT,
+}
 
 _LEAST_BIRDS = 20
 _MOST_REPLICAS = 1000

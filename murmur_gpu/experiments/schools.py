@@ -1,7 +1,7 @@
-"""What the boids experiments share: schools flown side by side, and the level of Φ that chance gives."""
+"""What the boids experiments share: schools flown side by side."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.lab import Findings, Lab
 from murmur_gpu.physics.random import random_polarisation
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SETTLE = 6  # s, in which a fresh school finds its order and its spacing
 
@@ -69,11 +66,3 @@ class Schools:
     ) -> Findings:
         sizes = {"birds": self.simulation.birds, "replicas": self.replicas, "settle": SETTLE}
         return Findings(table, {**summary, "random_level": self.random_level}, sizes | setup, curves or {})
-
-
-def draw_random_level(axes: "Axes", findings: Findings) -> None:
-    """Make these the axes of Φ."""
-    axes.axhline(
-        findings.summary["random_level"], color=plots.GREY, linewidth=1, ls=":", label="random headings"
-    )
-    axes.set(ylim=(0, 1.03), ylabel="polarisation Φ")

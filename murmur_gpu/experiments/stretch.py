@@ -1,22 +1,14 @@
 """Φ, neighbour count and clusters after a stretch, under both rules, beside flocks that were left alone."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from murmur_gpu.experiments.free_flight import FIXED, RULES, unleashed
-from murmur_gpu.experiments.lab import Experiment, Findings, Lab
+from murmur_gpu.experiments.lab import COHESION, Experiment, Findings, Lab
 from murmur_gpu.measure.statistics import columns
 from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 _FACTOR = 4.0
-_FOLLOWED = {
-    "polarisation": "polarisation Φ",
-    "neighbour_count": "neighbours of a bird",
-    "clusters": "connected clusters",
-}
 
 
 def run(lab: Lab) -> Findings:
@@ -48,9 +40,9 @@ def run(lab: Lab) -> Findings:
             ("control", 1.0, slice(replicas, None)),
         ]:
             for time, found in moments:
-                values = columns(**{each: found[each][flocks] for each in _FOLLOWED})
+                values = columns(**{each: found[each][flocks] for each in COHESION})
                 table.append({"rule": rule, "factor": factor, "time": round(time - stretched_at, 6)} | values)
-            summary[rule][name] = {each: table[-1][each] for each in _FOLLOWED}
+            summary[rule][name] = {each: table[-1][each] for each in COHESION}
     setup = {"birds": birds, "replicas": replicas, "factor": _FACTOR, "relax": relax, "follow": follow}
     return Findings(table, {"factor": _FACTOR, "seconds_after": table[-1]["time"], **summary}, setup)
 
@@ -58,12 +50,12 @@ def run(lab: Lab) -> Findings:
 def _moment(simulation: Simulation) -> tuple[float, dict[str, Any]]:
     """The clock, since `dt` need not divide a second, and the numbers, since a measurement holds a flock."""
     found = simulation.measure()
-    return found.time, {name: getattr(found, name) for name in _FOLLOWED}
+    return found.time, {name: getattr(found, name) for name in COHESION}
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     row = plots.panels(figure, 3)
-    for axes, (name, label) in zip(row, _FOLLOWED.items(), strict=True):
+    for axes, (name, label) in zip(row, COHESION.items(), strict=True):
         for series, rule in enumerate(RULES):
             stretched, control = (plots.where(findings.table, rule=rule, factor=it) for it in (_FACTOR, 1.0))
             plots.band(axes, stretched, "time", name, series, label=f"{rule}, stretched ×{_FACTOR:g}")

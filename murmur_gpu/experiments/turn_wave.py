@@ -5,7 +5,7 @@ bird's heading, taken along the direction of the turn, is averaged in shells abo
 divergence cancels. A shell is reached when that mean passes a threshold.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from murmur_gpu.experiments.lab import Experiment, Findings, Lab
 from murmur_gpu.measure.statistics import Line, fitted_line, mean_and_error
 from murmur_gpu.physics.vectors import dot, left_of, length, unit
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ANGLE = 60.0  # degrees
 _RELAX = 4.0  # s
@@ -128,7 +125,7 @@ def _front(arrivals: Array, radii: Array) -> Line:
     return fitted_line(arrivals, radii)
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     picture, fronts, speeds = plots.panels(figure, 3)
     waves = findings.curves["waves"]
     (shown,) = plots.where(waves, bird_speed=_SHOWN_SPEED)

@@ -7,9 +7,9 @@ import numpy as np
 
 from murmur_gpu.core.state import Array
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+if TYPE_CHECKING:  # matplotlib is slow to load, so others' annotations name these as "plots.Figure"
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; and markers, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -52,6 +52,12 @@ def band(axes: "Axes", rows: Rows, x: str, y: str, series: int = 0, **style: Any
     across, values, errors = column(rows, x), column(rows, y), column(rows, f"{y}_error")
     axes.plot(across, values, **look)
     axes.fill_between(across, values - errors, values + errors, color=look["color"], alpha=0.2, linewidth=0)
+
+
+def random_level(axes: "Axes", level: float) -> None:
+    """Make these the axes of Φ, with the level that chance gives."""
+    axes.axhline(level, color=GREY, linewidth=1, ls=":", label="random headings")
+    axes.set(ylim=(0, 1.03), ylabel="polarisation Φ")
 
 
 def legend(axes: "Axes", **style: Any) -> None:

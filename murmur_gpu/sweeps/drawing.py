@@ -1,7 +1,7 @@
 """A sweep's figure: curves with error bars, and for two axes a phase diagram beside them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,12 @@ from murmur_gpu.errors import unknown_name
 from murmur_gpu.plotting import plots
 from murmur_gpu.sweeps.table import axis_names, summary
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _MOST_ROWS = 12
 _MOST_TICKS = 8
 _MOST_IN_LEGEND = 10
 
 
-def figure(table: pd.DataFrame, measure: str | None = None) -> "Figure":
+def figure(table: pd.DataFrame, measure: str | None = None) -> "plots.Figure":
     """A new matplotlib figure of one column, by default the first measurement.
 
     The first axis of the sweep runs across, the second gives a curve each, and any others a row each.
@@ -58,7 +54,7 @@ def figure(table: pd.DataFrame, measure: str | None = None) -> "Figure":
 
 
 def _curves(
-    axes: "Axes",
+    axes: "plots.Axes",
     means: pd.DataFrame,
     across: list[str],
     series: list[str],
@@ -101,7 +97,7 @@ def _curves(
 
 
 def _phases(
-    axes: "Axes",
+    axes: "plots.Axes",
     means: pd.DataFrame,
     across: list[str],
     up: list[str],
