@@ -12,6 +12,7 @@ import typer
 from bench.peers import PEERS
 from murmur_gpu.bench.report import scaling_plot, table
 from murmur_gpu.bench.results import new_results, write_results
+from murmur_gpu.cli.report import write_utf_8
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.gpu.runtime.device import pinned_adapter
 
@@ -73,7 +74,6 @@ def main(
         (out / "results.md").write_text(table(results), encoding="utf-8")
         if "scaling" in results["sections"]:
             scaling_plot([results], out / "scaling.png")
-    sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows has no ≤
     print(table(results | {"sections": {name: results["sections"][name] for name in sections or SECTIONS}}))
 
 
@@ -86,5 +86,6 @@ def _earlier_sections(path, results):
 
 
 if __name__ == "__main__":
+    write_utf_8()
     with pinned_adapter():
         typer.run(main)

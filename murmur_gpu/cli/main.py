@@ -1,6 +1,5 @@
 """The command's entry point: which commands there are, and how errors end."""
 
-import io
 import sys
 from typing import Annotated
 
@@ -12,27 +11,19 @@ from murmur_gpu.cli.check import check
 from murmur_gpu.cli.experiment import experiment
 from murmur_gpu.cli.info import info
 from murmur_gpu.cli.render import render
-from murmur_gpu.cli.report import say
+from murmur_gpu.cli.report import say, write_utf_8
 from murmur_gpu.cli.run import run
 from murmur_gpu.cli.scorecard import scorecard
 from murmur_gpu.cli.stopping import signals_handled
 from murmur_gpu.cli.sweep import sweep
 from murmur_gpu.cli.view import view
-from murmur_gpu.core.optional import NEEDED_FOR, absence
+from murmur_gpu.core.optional import NEEDED_FOR
 from murmur_gpu.errors import DeviceError, InputError
 from murmur_gpu.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(view)
-app.command()(run)
-app.command()(render)
-app.command()(analyse)
-app.command()(experiment)
-app.command()(sweep)
-app.command()(scorecard)
-app.command()(check)
-app.command()(bench)
-app.command()(info)
+for command in (view, run, render, analyse, experiment, sweep, scorecard, check, bench, info):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -48,25 +39,15 @@ def murmur(
         view()
 
 
-def _write_utf_8() -> None:
-    """Units and symbols are in no other encoding, and Windows gives pipes and files its old code page."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
 def main() -> None:
-    _write_utf_8()
+    write_utf_8()
     try:
         with signals_handled():
             app(prog_name="murmur")
-    except (InputError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(2)
-    except ModuleNotFoundError as error:
-        if error.name not in NEEDED_FOR:
+    except (InputError, OSError, ModuleNotFoundError) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name not in NEEDED_FOR:
             raise
-        say(f"error: {absence(error.name)}")
+        say(f"error: {error}")
         sys.exit(2)
     except (DeviceError, MemoryError) as error:
         say(f"error: {str(error) or 'out of memory'}")

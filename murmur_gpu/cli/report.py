@@ -1,5 +1,6 @@
 """What commands print: results to standard output, and everything else to standard error."""
 
+import io
 import json
 import sys
 from collections.abc import Mapping
@@ -11,6 +12,13 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from murmur_gpu.simulation import Simulation
+
+
+def write_utf_8() -> None:
+    """Units and symbols are in no other encoding, and Windows gives pipes and files its old code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def say(message: str) -> None:

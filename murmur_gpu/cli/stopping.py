@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import FrameType
 
+from murmur_gpu.gpu.runtime.interrupts import STOPS
+
 _BY_SIGNAL = 128  # plus its number is a shell's exit status
 
 
 @dataclass
 class _Stop:
-    ignores_ctrl_c: bool = False  # as a job in the background does
     is_deferred: bool = False
     is_asked: bool = False
     ended_by: int | None = None  # a signal other than Ctrl-C's
@@ -23,11 +24,9 @@ _stop = _Stop()
 @contextlib.contextmanager
 def signals_handled() -> Iterator[None]:
     """For the whole of a command."""
-    usual = {signal.SIGINT: signal.signal(signal.SIGINT, _interrupt)}
-    _stop.ignores_ctrl_c, _stop.ended_by = usual[signal.SIGINT] is signal.SIG_IGN, None
-    for number in (it for it in signal.Signals if it.name in ("SIGTERM", "SIGHUP")):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as it is under nohup
-            usual[number] = signal.signal(number, _end)
+    _stop.ended_by = None
+    # A job in the background ignores Ctrl-C, and one under nohup a hang-up.
+    usual = {it: signal.signal(it, _interrupt) for it in STOPS if signal.getsignal(it) is not signal.SIG_IGN}
     try:
         yield
     except (KeyboardInterrupt, SystemExit) as ending:
@@ -49,15 +48,9 @@ def stop_deferred() -> Iterator[Callable[[], bool]]:
         _stop.is_deferred = _stop.is_asked = False
 
 
-def _end(number: int, frame: FrameType | None) -> None:
-    _stop.ended_by = number
-    handler = signal.getsignal(signal.SIGINT)  # which may be holding interrupts back during a call to wgpu
-    (handler if callable(handler) else _interrupt)(signal.SIGINT, frame)
-
-
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    if _stop.ignores_ctrl_c and not _stop.ended_by:
-        return
+    if number != signal.SIGINT:
+        _stop.ended_by = number
     if not _stop.is_deferred or (_stop.is_asked and not _stop.ended_by):
         raise KeyboardInterrupt
     _stop.is_asked = True

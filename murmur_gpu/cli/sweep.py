@@ -51,8 +51,11 @@ def sweep(
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask scheduler; its file will do too.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Give up after this long with no worker that can fly.")
-    ] = 600.0,
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Give up after so long with no usable worker.  [default: ten minutes]"
+        ),
+    ] = None,
     batch: Annotated[
         int | None, typer.Option(min=1, help="The most runs flown together.  [default: as suits the device]")
     ] = None,

@@ -27,6 +27,7 @@ from murmur_gpu.sweeps.table import tidy_table
 
 _ENGINES = ("gpu", "numpy")
 _MOST_STEPS = 2**51
+_WAIT = 600.0  # s
 
 
 def sweep(
@@ -47,7 +48,7 @@ def sweep(
     plot: str | None = None,
     force: bool = False,
     scheduler: object = None,
-    wait: float = 600.0,
+    wait: float | None = None,
     batch: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def sweep(
         plot: the measurement in that figure; by default the first.
         force: discard whatever sweep `out` holds.
         scheduler: a Dask scheduler's address or file, a cluster or a client. Without it, all runs here.
-        wait: the seconds after which a sweep gives up, if none of the scheduler's workers can fly.
+        wait: the seconds after which a sweep gives up if no worker can fly; by default ten minutes.
         batch: the most runs flown together; by default as suits the device. No result depends on it.
         progress: is told the runs finished and the runs in all, at the start and after each batch.
     """
@@ -90,7 +91,7 @@ def sweep(
     if plot is not None and plot not in protocol.measures:
         raise InputError(f"cannot plot {plot!r}; this sweep measures {', '.join(protocol.measures)}")
     batch = None if batch is None else whole_number("batch", batch, 1, MAX_REPLICAS)
-    wait = checked_number("wait", wait, 0, math.inf)
+    wait = checked_number("wait", _WAIT if wait is None else wait, 0, math.inf)
     plan = Plan(found, axes, points, tuple(seeds.tolist()), protocol)
 
     with contextlib.nullcontext() if out is None else Folder(out, plan.record(), force).claimed() as folder:

@@ -1,11 +1,11 @@
-"""Keeping Ctrl-C and SIGTERM alive across wgpu calls."""
+"""Keeping Ctrl-C, SIGTERM and a hang-up alive across wgpu calls."""
 
 import _signal  # type: ignore[import-not-found]  # `signal` adds 20 µs a block, in conversions to enums
 import contextlib
 import threading
 from collections.abc import Iterator
 
-_STOPS = (_signal.SIGINT, _signal.SIGTERM)
+STOPS = [getattr(_signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(_signal, name)]
 _held: list[tuple[int, object]] = []
 
 
@@ -15,14 +15,14 @@ def _hold(number: int, frame: object) -> None:
 
 @contextlib.contextmanager
 def interrupts_held() -> Iterator[None]:
-    """Run the Python handler of a Ctrl-C or a SIGTERM at the end of the outermost block.
+    """Run the Python handler of one of these signals at the end of the outermost block.
 
     wgpu runs Python callbacks and finalisers inside its calls. An exception raised in one is thrown
     away, and whoever waits for that callback waits for ever.
     """
     usual = {}
     if threading.current_thread() is threading.main_thread():
-        for number in _STOPS:
+        for number in STOPS:
             if callable(handler := _signal.getsignal(number)) and handler is not _hold:
                 usual[number] = _signal.signal(number, _hold)
     try:

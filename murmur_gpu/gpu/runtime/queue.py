@@ -40,6 +40,7 @@ class Fence:
         self.earliest, self.latest = time.perf_counter(), math.inf
         self.failed = False
         self.handle = ffi.new_handle(self)
+        queue.pending.add(self)
 
     @property
     def passed(self) -> bool:
@@ -133,7 +134,6 @@ class Queue:
         with self.batch():
             self.flush()
             fence = Fence(self)
-            self.pending.add(fence)
             lib.wgpuQueueOnSubmittedWorkDone(self.device.queue._internal, _callback_info(_done, fence))
         if not self._watched.is_set():
             self._watched.set()
@@ -143,7 +143,6 @@ class Queue:
         """Passed once the host may read `buffer`, as the work recorded so far leaves it."""
         with self.batch():
             fence = Fence(self)
-            self.pending.add(fence)
             self._batch.mappings.append((buffer, fence))
         return fence
 
