@@ -13,6 +13,7 @@ from murmur_gpu.errors import DeviceError, InputError
 from murmur_gpu.io.claims import check_unused, check_writable, locked
 
 if TYPE_CHECKING:
+    from murmur_gpu.engines.readings import Series
     from murmur_gpu.io.series_file import SeriesFile
     from murmur_gpu.simulation import Simulation
 
@@ -68,47 +69,7 @@ class Outputs:
 
         hunted = start.models[0].predator.mode != "off"
         names = (*SERIES, "closest_approach") if hunted else SERIES
-        first_step, checkpoint = start.steps, self.checkpoint
-        table = self._table(start, simulation.steps, names)
-        rows: list[dict[str, Any]] = []
-        saved_at = written_at = time.monotonic()
-
-        def write_rows() -> None:
-            nonlocal written_at
-            if series and table:
-                rows.extend(series.waiting())
-                table.write(_emptied(rows))
-            written_at = time.monotonic()
-
-        def write_sound_rows() -> None:
-            """Those from before a fault or the loss of the device."""
-            with contextlib.suppress(DeviceError):
-                write_rows()
-            if table:
-                table.write(_emptied(rows))
-
-        def save() -> None:
-            nonlocal saved_at
-            write_rows()  # a checkpoint must never be ahead of another output
-            if checkpoint:
-                simulation.save(checkpoint)
-            saved_at = time.monotonic()
-
-        def advance(steps: int) -> None:
-            if is_stopped():
-                save()
-                if checkpoint:
-                    say(f"Stopped at step {simulation.steps:,}; {self._way_on(checkpoint)}.")
-                raise KeyboardInterrupt
-            if series:
-                rows.extend(series.step(steps))
-            else:
-                simulation.step(steps)
-            if time.monotonic() - saved_at >= self.checkpoint_seconds:
-                save()
-            elif time.monotonic() - written_at >= _ROW_SECONDS:
-                write_rows()
-
+        checkpoint, table = self.checkpoint, self._table(start, simulation.steps, names)
         with contextlib.ExitStack() as files:
             is_stopped = files.enter_context(stop_deferred()) if checkpoint else lambda: False
             if self.out:
@@ -118,15 +79,12 @@ class Outputs:
                 files.enter_context(Recorder(simulation, self.out, self.every, overwrite=True, resume=adds))
             if checkpoint and self._needs_first(checkpoint):
                 simulation.save(checkpoint)
-            series = Series(simulation, self.every, names, first_step=first_step) if table else None
+            flight = _Flight(self, simulation, is_stopped)
             if table:
-                table.open()
-                files.callback(table.close)
-                files.callback(write_sound_rows)
-            yield advance
-            if series:
-                rows.extend(series.finish())
-                write_rows()
+                series = Series(simulation, self.every, names, first_step=start.steps)
+                files.enter_context(flight.tabulated(series, table))
+            yield flight.advance
+            flight.finish()
             if self.save:
                 simulation.save(self.save)
         if checkpoint and not self.save:
@@ -139,8 +97,9 @@ class Outputs:
         is_of_earlier_run = not (self.resume or self._is_source(checkpoint))
         return is_of_earlier_run and bool(self.out or self.measures)
 
-    def _way_on(self, checkpoint: Path) -> str:
-        if not self._is_source(checkpoint):
+    @property
+    def way_on(self) -> str:
+        if not (self.save and self._is_source(self.save)):
             return "--resume carries on from there"
         names = ", with new names for --out and --measures" if self.out or self.measures else ""
         return f"the same command carries on from there{names}"
@@ -187,6 +146,55 @@ class Outputs:
         return table
 
 
-def _emptied(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    taken, rows[:] = rows.copy(), []
-    return taken
+class _Flight:
+    """Takes a run's steps, and writes its rows and checkpoints as they fall due."""
+
+    def __init__(self, outputs: Outputs, simulation: "Simulation", is_stopped: Callable[[], bool]) -> None:
+        self._outputs, self._simulation, self._is_stopped = outputs, simulation, is_stopped
+        self._series: Series | None = None
+        self._rows: list[dict[str, Any]] = []
+        self._saved_at = self._written_at = time.monotonic()
+
+    @contextlib.contextmanager
+    def tabulated(self, series: "Series", table: "SeriesFile") -> Iterator[None]:
+        self._series, self._table = series, table
+        table.open()
+        with contextlib.closing(table):
+            try:
+                yield
+            finally:  # the rows from before a fault or the loss of the device are sound
+                with contextlib.suppress(DeviceError):
+                    self._write_rows()
+                table.write(self._rows)
+
+    def advance(self, steps: int) -> None:
+        if self._is_stopped():
+            self._save()
+            say(f"Stopped at step {self._simulation.steps:,}; {self._outputs.way_on}.")
+            raise KeyboardInterrupt
+        if self._series:
+            self._rows.extend(self._series.step(steps))
+        else:
+            self._simulation.step(steps)
+        if time.monotonic() - self._saved_at >= self._outputs.checkpoint_seconds:
+            self._save()
+        elif time.monotonic() - self._written_at >= _ROW_SECONDS:
+            self._write_rows()
+
+    def finish(self) -> None:
+        if self._series:
+            self._rows.extend(self._series.finish())
+            self._write_rows()
+
+    def _write_rows(self) -> None:
+        if self._series:
+            self._rows.extend(self._series.waiting())
+            rows, self._rows = self._rows, []
+            self._table.write(rows)
+        self._written_at = time.monotonic()
+
+    def _save(self) -> None:
+        self._write_rows()  # a checkpoint must never be ahead of another output
+        if checkpoint := self._outputs.checkpoint:
+            self._simulation.save(checkpoint)
+        self._saved_at = time.monotonic()
