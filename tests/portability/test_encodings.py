@@ -6,7 +6,7 @@ import sys
 import pytest
 import typer
 from commands import murmur
-from scorecards.test_scorecard import BRIEF
+from scorecards.brief import BRIEF
 
 from murmur_gpu.cli.main import app, main
 from murmur_gpu.scorecards import scoring

@@ -7,25 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer
+from scorecards.brief import BRIEF
 from typer.testing import CliRunner
 
 import murmur_gpu as mg
 from murmur_gpu.cli.scorecard import scorecard
 from murmur_gpu.models.presets import PRESETS
-from murmur_gpu.scorecards import Protocol, fly, judge, scoring
+from murmur_gpu.scorecards import fly, judge, scoring
 from murmur_gpu.scorecards.entry import Entry
-from murmur_gpu.scorecards.protocol import TURN_INTERVAL, FlockBatch, conditions, pace
+from murmur_gpu.scorecards.protocol import TURN_INTERVAL, conditions, pace
 from murmur_gpu.scorecards.turn import led_turns
 
-BRIEF = Protocol(
-    (FlockBatch(50, 2, turned=True), FlockBatch(70, 2)),
-    relax=0.3,
-    watch=1.1,
-    snapshots=2,
-    calm=0.05,
-    turn_time=0.05,
-)
-BRIEF = replace(BRIEF, longest_crossing=0.2)
 SIZES = (100, 400, 1600)
 
 

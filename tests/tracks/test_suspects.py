@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer
-from tracks.test_tracks import REAL, needs_real_tracks
+from tracks.real import REAL, needs_real_tracks
 from typer.testing import CliRunner
 
 import murmur_gpu as mg

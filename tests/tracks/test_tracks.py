@@ -1,7 +1,6 @@
 """Reading tracks as people save them, and measuring them."""
 
 import json
-import os
 import pickle
 from pathlib import Path
 
@@ -9,14 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer
+from tracks.real import REAL, needs_real_tracks
 from typer.testing import CliRunner
 
 import murmur_gpu as mg
 from murmur_gpu.cli.analyse import analyse
 from murmur_gpu.tracks import analyse_tracks, read_tracks
 
-REAL = os.environ.get("MURMUR_TRACKS")
-needs_real_tracks = pytest.mark.skipif(not REAL, reason="MURMUR_TRACKS names no folder of real tracks")
 TIMES = np.arange(6) / 4
 
 
