@@ -174,7 +174,7 @@ def assert_whole_and_resumable(path, reported):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_no_cap_on_file_size_loses_a_frame_that_was_reported_written(tmp_path, suffix):
     with Recorder(sim := tiny(), f"whole{suffix}", 1) as recorder:
-        least = max(map(len, contents(tmp_path).values()))
+        least = max(map(len, contents(tmp_path).values())) + 2000 * (suffix == ".h5")  # and its journal
         killed_recorders.fly(recorder, sim, 24)
     most = max(map(len, contents(tmp_path).values()))
     for cap in np.random.default_rng(13).integers(least, most, 6):
