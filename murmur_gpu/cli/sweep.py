@@ -27,9 +27,7 @@ def sweep(
         ),
     ],
     scene: options.SceneArgument = "starling",
-    out: Annotated[Path, typer.Option(help="The folder to write into, and to continue from.")] = Path(
-        "sweep"
-    ),
+    out: Annotated[Path, typer.Option(help="The folder to write into and continue from.")] = Path("sweep"),
     repeats: Annotated[int, typer.Option(min=1, help="Runs at each point, with different seeds.")] = 4,
     steps: Annotated[int, typer.Option(min=0, help="Steps that are measured, after the burn-in.")] = 300,
     burn_in: Annotated[
@@ -52,9 +50,7 @@ def sweep(
     ] = None,
     wait: Annotated[
         float | None,
-        typer.Option(
-            metavar="SECONDS", help="Give up after so long with no usable worker.  [default: ten minutes]"
-        ),
+        typer.Option(metavar="SECONDS", help="Patience with no usable worker.  [default: ten minutes]"),
     ] = None,
     batch: Annotated[
         int | None, typer.Option(min=1, help="The most runs flown together.  [default: as suits the device]")

@@ -63,13 +63,7 @@ class _Attack:
 def run(lab: Lab) -> Findings:
     birds, replicas, relax = lab.birds(4000, 1500), lab.replicas(12, 3), lab.pick(15.0, 5.0)
     lab.plan(2 * replicas * birds * (relax + _WATCH + _LATER))
-    simulation = lab.simulation(
-        "starling-field",
-        birds=birds,
-        replicas=2 * replicas,
-        seed=2 * lab.seeds(replicas),
-        params=UNLEASHED | _ONE_STOOP,
-    )
+    simulation = lab.groups("starling-field", 2, birds, replicas, UNLEASHED | _ONE_STOOP)
     lab.fly(simulation, relax)
     simulation.set([{"predator.mode": "hunt"}] * replicas + [{"predator.mode": "off"}] * replicas)
     attacks = _watched(lab, simulation, replicas)

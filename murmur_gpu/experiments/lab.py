@@ -105,6 +105,13 @@ class Lab:
         self.runs.append(_provenance(simulation))
         return simulation
 
+    def groups(
+        self, scene: str, groups: int, birds: int, replicas: int, params: Mapping[str, object]
+    ) -> Simulation:
+        """So many groups of `replicas` flocks. Every group has the same seeds, and so the same noise."""
+        seeds = groups * self.seeds(replicas)
+        return self.simulation(scene, birds=birds, replicas=len(seeds), seed=seeds, params=params)
+
     def fly(self, simulation: Simulation, seconds: float) -> None:
         """Advance by the nearest whole number of steps, at least one."""
         dt = simulation.models[0].clock.dt

@@ -74,10 +74,8 @@ def _largest_share(model: Model, positions: Array) -> float:
     )
     points = np.pad(positions, [(0, 0), (0, 3 - dim)])
     links = touch.links(model.space, points, np.zeros_like(points))
-    _, bodies = connected_components(
-        coo_array((np.ones(len(links[0])), links), (birds, birds)), directed=False
-    )
-    return float(np.bincount(bodies).max() / birds)
+    graph = coo_array((np.ones(len(links[0])), links), (birds, birds))
+    return float(np.bincount(connected_components(graph, directed=False)[1]).max() / birds)
 
 
 def draw(figure: "plots.Figure", findings: Findings) -> None:

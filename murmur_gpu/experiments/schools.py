@@ -31,13 +31,7 @@ class Schools:
         self._lab, self._groups = lab, groups
         birds, self.replicas = lab.birds(250, quick_birds), lab.replicas(*replicas)
         lab.plan(groups * self.replicas * birds * (SETTLE + seconds))
-        self.simulation = lab.simulation(
-            "school",
-            params={"space.dim": dim},
-            birds=birds,
-            replicas=groups * self.replicas,
-            seed=groups * lab.seeds(self.replicas),
-        )
+        self.simulation = lab.groups("school", groups, birds, self.replicas, {"space.dim": dim})
         self.random_level = random_polarisation(birds, self.simulation.models[0].space.dim)
 
     def set(self, name: str, values: Sequence[object]) -> None:

@@ -18,14 +18,7 @@ def run(lab: Lab) -> Findings:
     table: list[dict[str, Any]] = []
     summary: dict[str, Any] = {}
     for rule in RULES:
-        # Each stretched flock has a twin with the same random numbers.
-        simulation = lab.simulation(
-            "starling",
-            birds=birds,
-            replicas=2 * replicas,
-            seed=2 * lab.seeds(replicas),
-            params=unleashed(rule),
-        )
+        simulation = lab.groups("starling", 2, birds, replicas, unleashed(rule))  # each has a twin
         moments = []
         for second in range(1 - relax, follow + 1):
             lab.fly(simulation, 1)

@@ -50,9 +50,7 @@ class Protocol:
     least_leaders: int = 8
     slowest_front: float = 10.0  # m/s; a turn is filmed until this would have crossed the flock
     longest_crossing: float = 15.0  # s; only a shattered flock needs more
-    unjudged: tuple[
-        int, ...
-    ] = ()  # rows that are only shown, since these flocks are too small for their bands
+    unjudged: tuple[int, ...] = ()  # rows that are only shown: these flocks are too small for their bands
 
     def __post_init__(self) -> None:
         checked_number("relax", self.relax, 0, _LONGEST)

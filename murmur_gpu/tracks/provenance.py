@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FORMAT = "murmur-recording"
 FORMAT_VERSION = 2
+NOT_A_RECORDING = "it is not a murmur recording; save other tracks as CSV, Parquet or .npy"
 SAME_TIME = 2.5e-6  # s; a quarter of the shortest step
 
 _NEEDED = {"preset": str, "params": dict, "rules": dict, "birds": int, "seed": int, "every": int}

@@ -19,6 +19,7 @@ from murmur_gpu.physics.vectors import length
 from murmur_gpu.tracks import formats
 from murmur_gpu.tracks.assemble import assembled
 from murmur_gpu.tracks.formats import csv_file
+from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import Provenance
 from murmur_gpu.tracks.samples import Samples
@@ -80,7 +81,7 @@ def read_tracks(
     paths = _files(source)
     if len(paths) == 1 and (module := formats.framed_format(paths[0])):
         with _blaming(paths[0]):
-            return _checked_history(_adjusted(module.read(paths[0]), options), options)
+            return _checked_history(_adjusted(tracks_on_disk(paths[0], module.read), options), options)
     stems = [path.stem for path in paths]
     lone_ids = stems if len(set(stems)) == len(stems) else [str(path) for path in paths]
     parts, records = [], []

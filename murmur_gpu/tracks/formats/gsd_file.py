@@ -18,8 +18,7 @@ from murmur_gpu.io.history import changes_in
 from murmur_gpu.tracks.crossings import Crossings
 from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.formats.gsd_appender import Appender, Chunks
-from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
-from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
+from murmur_gpu.tracks.provenance import NOT_A_RECORDING, Provenance, parsed_provenance
 from murmur_gpu.tracks.tracks import Frame, Tracks, present_predators
 
 _PROVENANCE, _TIME, _CENTRE, _PREDATORS = (
@@ -119,10 +118,6 @@ class Writer:
 
 
 def read(path: Path) -> Tracks:
-    return tracks_on_disk(path, _opened)
-
-
-def _opened(path: Path) -> Tracks:
     with contextlib.ExitStack() as opened:
         file = opened.enter_context(gsd.fl.open(str(path), "r"))
         provenance = _provenance(file)
@@ -153,7 +148,7 @@ def _provenance(file: Any) -> Provenance:
     if not file.nframes:
         raise InputError("it holds no frame")
     if not file.chunk_exists(0, _PROVENANCE):
-        raise InputError("it is not a murmur recording; save other tracks as CSV, Parquet or .npy")
+        raise InputError(NOT_A_RECORDING)
     holders = (index for index in range(_whole_frames(file)) if file.chunk_exists(index, _HISTORY))
     changes = (it for index in holders for it in changes_in(partial(file.read_chunk, index, _HISTORY)))
     return parsed_provenance(file.read_chunk(0, _PROVENANCE).tobytes()).with_history(changes)

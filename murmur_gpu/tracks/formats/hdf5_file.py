@@ -15,9 +15,8 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
 from murmur_gpu.tracks.formats.batch import FrameBatch
-from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.formats.staged_file import StagedFile
-from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
+from murmur_gpu.tracks.provenance import NOT_A_RECORDING, Provenance, parsed_provenance
 from murmur_gpu.tracks.tracks import Frame, Tracks, present_predators
 
 _CHUNK_ROWS = 2048  # birds × frames, at the least; also the frames in a chunk of what has one row a frame
@@ -73,10 +72,6 @@ class Writer:
 
 
 def read(path: Path) -> Tracks:
-    return tracks_on_disk(path, _opened)
-
-
-def _opened(path: Path) -> Tracks:
     with contextlib.ExitStack() as opened:
         # By name, HDF5 would share the file with xarray's handle on it, and the two must then lock alike.
         staged = opened.enter_context(StagedFile(path.open("rb", buffering=0)))
@@ -105,7 +100,7 @@ def _tracks(name: str, file: Any) -> Tracks:
 
 def _provenance(file: Any) -> Provenance:
     if "murmur" not in file.attrs:
-        raise InputError("it is not a murmur recording; save other tracks as CSV, Parquet or .npy")
+        raise InputError(NOT_A_RECORDING)
     record = parsed_provenance(file.attrs["murmur"])
     return record.with_history(changes_in(lambda: file[_HISTORY])) if _HISTORY in file else record
 
