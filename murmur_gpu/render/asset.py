@@ -50,12 +50,12 @@ class Asset:
 
     def simplified(self, triangles: int) -> "Asset":
         """At most so many triangles, by merging the vertices in each cell of an ever coarser grid."""
-        model = self
+        asset = self
         cells = 2 * np.sqrt(triangles)
-        while len(model.faces) > triangles:
-            model = model._clustered(cells)
+        while len(asset.faces) > triangles:
+            asset = asset._clustered(cells)
             cells *= 0.85
-        return model
+        return asset
 
     def _clustered(self, cells: float) -> "Asset":
         offsets = self.positions - self.positions.min(axis=0)
@@ -68,17 +68,17 @@ class Asset:
 
 @functools.cache
 def load_asset(name: str) -> Asset:
-    """One of the models that come with the package."""
-    return load_model(ASSETS / f"{name}.glb")
+    """One of the assets that come with the package."""
+    return read_asset(ASSETS / f"{name}.glb")
 
 
 def preload_assets() -> None:
-    """Start on the first picture's models. Importing trimesh is slow, and can go on while shaders compile."""
+    """Start on the first picture's assets. Importing trimesh is slow, and can go on while shaders compile."""
     names = "starling", "starling_coarse", "reeds", "trees", "falcon"
     threading.Thread(target=lambda: [load_asset(name) for name in names]).start()
 
 
-def load_model(path: Path) -> Asset:
+def read_asset(path: Path) -> Asset:
     """Every mesh of a GLB file, where its nodes put it."""
     import trimesh
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.render.asset import Asset, load_asset, load_model
+from murmur_gpu.render.asset import Asset, load_asset, read_asset
 from murmur_gpu.render.silhouette import silhouette
 
 FINE_TRIANGLES = 4000
@@ -49,20 +49,20 @@ def starling() -> Bird:
 
 def load_bird(path: str | Path) -> Bird:
     """A user's bird, of any size. As glTF has it, it faces +z with +y up, so its wings lie along x."""
-    model = load_model(Path(path))
-    extent = np.ptp(model.positions, axis=0)
+    asset = read_asset(Path(path))
+    extent = np.ptp(asset.positions, axis=0)
     if extent[1] <= 1e-3 * extent.max():
         raise InputError(f"cannot use the model {path}: it has no width; the wings must spread along x")
-    fine = unit_span(model).simplified(FINE_TRIANGLES)
+    fine = unit_span(asset).simplified(FINE_TRIANGLES)
     coarse = fine.simplified(COARSE_TRIANGLES)
     if not len(coarse.faces):
         raise InputError(f"cannot use the model {path}: its triangles are too small for its size")
     return Bird(fine, coarse)
 
 
-def unit_span(model: Asset) -> Asset:
-    """`model` centred, and scaled so that its wingspan (or its length, if that is more) is 1."""
-    low, high = model.positions.min(axis=0), model.positions.max(axis=0)
-    vertices = model.vertices.copy()
-    vertices["position"] = (model.positions - (low + high) / 2) / (high - low).max()
-    return replace(model, vertices=vertices)
+def unit_span(asset: Asset) -> Asset:
+    """`asset` centred, and scaled so that its wingspan (or its length, if that is more) is 1."""
+    low, high = asset.positions.min(axis=0), asset.positions.max(axis=0)
+    vertices = asset.vertices.copy()
+    vertices["position"] = (asset.positions - (low + high) / 2) / (high - low).max()
+    return replace(asset, vertices=vertices)

@@ -10,7 +10,7 @@ from murmur_gpu.render.bird import Bird, unit_span
 from murmur_gpu.render.mesh import VERTEX_WIDTHS, Mesh
 from murmur_gpu.render.painter import Painter, Style, Surface
 
-CAPACITIES = (4096, 131072, MAX_PREDATORS)  # fine, coarse, predators, as in sort_birds.wgsl
+CAPACITIES = (4096, 131072, MAX_PREDATORS)  # fine, coarse, predators, as in pose_birds.wgsl
 POSE_BYTES = 64
 DRAW_BYTES = 20
 BOUNDS_WORDS = 8
@@ -21,7 +21,7 @@ class BirdMeshes:
     def __init__(self, device: wgpu.GPUDevice, bird: Bird, predator: str) -> None:
         self._device = device
         self._meshes = [
-            Mesh(device, model) for model in (bird.fine, bird.coarse, unit_span(load_asset(predator)))
+            Mesh(device, asset) for asset in (bird.fine, bird.coarse, unit_span(load_asset(predator)))
         ]
         usage = wgpu.BufferUsage
         words = [word for mesh in self._meshes for word in (mesh.index_count, 0, 0, 0, 0)] + [

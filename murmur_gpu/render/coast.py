@@ -22,7 +22,7 @@ class Coast:
         )
         self.view = self._texture.create_view()
 
-    def chart(self, look: Look) -> None:
+    def update(self, look: Look) -> None:
         """Red is the distance to the nearest rock, and green the depth of its shadow."""
         metres = ((np.arange(_SIZE, dtype=np.float32) + 0.5) / _SIZE - 0.5) * _SPAN * max(look.box[:2])
         x, y = metres[None, :] + look.box[0] / 2, metres[:, None] + look.box[1] / 2

@@ -1,4 +1,4 @@
-"""A model on the device."""
+"""An asset on the device."""
 
 import wgpu
 
@@ -10,17 +10,17 @@ VERTEX_WIDTHS = tuple(VERTEX[name].shape[0] for name in VERTEX.names or ())
 
 
 class Mesh:
-    def __init__(self, device: wgpu.GPUDevice, model: Asset) -> None:
-        self.index_count = model.faces.size
+    def __init__(self, device: wgpu.GPUDevice, asset: Asset) -> None:
+        self.index_count = asset.faces.size
         self._vertices = device.create_buffer_with_data(
-            data=model.vertices.tobytes(), usage=wgpu.BufferUsage.VERTEX
+            data=asset.vertices.tobytes(), usage=wgpu.BufferUsage.VERTEX
         )
         self._indices = device.create_buffer_with_data(
-            data=model.faces.tobytes(), usage=wgpu.BufferUsage.INDEX
+            data=asset.faces.tobytes(), usage=wgpu.BufferUsage.INDEX
         )
-        widest = max(max(image.size) for image in model.textures)
+        widest = max(max(image.size) for image in asset.textures)
         size = min(1 << (widest - 1).bit_length(), MAX_TEXTURE_SIZE)
-        layers = [image.resize((size, size)).convert("RGBA") for image in model.textures]
+        layers = [image.resize((size, size)).convert("RGBA") for image in asset.textures]
         self.albedo = mipmapped(device, layers, "rgba8unorm-srgb")
 
     def bind(self, render: wgpu.GPURenderPassEncoder) -> None:

@@ -20,7 +20,7 @@ from murmur_gpu.render.scenery import Plants, Rocks
 from murmur_gpu.render.sky import Sky
 from murmur_gpu.render.stage import MAX_LINKS, Setup, Stage
 
-WORKGROUP = 64  # as in sort_birds.wgsl
+WORKGROUP = 64  # as in pose_birds.wgsl
 REED_HEIGHT = 3.8  # m
 
 
@@ -51,7 +51,7 @@ class Renderer:
         self._sceneries: dict[str, Plants | Rocks] = {}
         self._meshes: dict[str, BirdMeshes] = {}
         self._stage: tuple[object, Stage] | None = None
-        self._sorter: tuple[object, Kernel] | None = None
+        self._posing: tuple[object, Kernel] | None = None
         self._offscreen: wgpu.GPUTextureView | None = None
 
     def draw(
@@ -81,7 +81,7 @@ class Renderer:
             self._sky.update(encoder, look, time)
             meshes.clear(encoder)
             encoder.clear_buffer(stage.coverage)
-            submit(self._device, [self._sorter_for(flock, stage, meshes)])
+            submit(self._device, [self._posing_for(flock, stage, meshes)])
             # Specks have no depth. Reeds can hide them only from an eye that is down among the reeds.
             among_reeds = look.scene == "dusk" and camera.eye[2] < REED_HEIGHT
             stage.record(encoder, target, scenery_in_front=among_reeds)
@@ -125,9 +125,9 @@ class Renderer:
             self._stage = key, Stage(self._device, setup, *parts, shared)
         return self._stage[1]
 
-    def _sorter_for(self, flock: FlockBuffers, stage: Stage, meshes: BirdMeshes) -> Kernel:
+    def _posing_for(self, flock: FlockBuffers, stage: Stage, meshes: BirdMeshes) -> Kernel:
         key = (flock, stage)
-        if self._sorter is None or self._sorter[0] != key:
+        if self._posing is None or self._posing[0] != key:
             resources = {
                 **flock.resources,
                 **meshes.resources,
@@ -135,10 +135,10 @@ class Renderer:
                 "coverage": stage.coverage,
                 "bird_labels": flock.labels or self._no_labels,
             }
-            shader = compose("render/sort_birds", flock.provided)
+            shader = compose("render/pose_birds", flock.provided)
             groups = -(-(flock.birds + MAX_PREDATORS) // WORKGROUP)  # the predators come after the birds
-            self._sorter = key, Kernel(self._device, shader, resources, groups)
-        return self._sorter[1]
+            self._posing = key, Kernel(self._device, shader, resources, groups)
+        return self._posing[1]
 
 
 def _setup(size: tuple[int, ...], format: str, look: Look) -> Setup:

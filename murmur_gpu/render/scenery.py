@@ -19,7 +19,7 @@ ROCKS = Style("rock", tests_depth=True, instance=(4, 2), vertex=VERTEX_WIDTHS)
 
 
 class Plants:
-    """Reeds and trees as billboards that show their models' outlines: thin stems filter well that way."""
+    """Reeds and trees as billboards that show their assets' outlines: thin stems filter well that way."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
@@ -65,7 +65,7 @@ class Rocks:
         if self._layout == (look.box, look.boundary, look.pillars):
             return
         self._layout = (look.box, look.boundary, look.pillars)
-        self._coast.chart(look)
+        self._coast.update(look)
         for kind, rows in enumerate((landscape.sea_stacks(look), landscape.shore_rocks(look))):
             self._counts[kind] = len(rows)
             if len(rows):

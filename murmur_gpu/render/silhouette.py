@@ -1,4 +1,4 @@
-"""The outline of a model seen along an axis."""
+"""The outline of an asset seen along an axis."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -6,12 +6,12 @@ from PIL import Image, ImageDraw
 from murmur_gpu.render.asset import Asset
 
 
-def silhouette(model: Asset, axis: int, size: tuple[int, int]) -> Image.Image:
-    """White on black, with the model's bounds stretched to `size` and the later axis upward."""
-    flat = np.delete(model.positions, axis, axis=1)
+def silhouette(asset: Asset, axis: int, size: tuple[int, int]) -> Image.Image:
+    """White on black, with the asset's bounds stretched to `size` and the later axis upward."""
+    flat = np.delete(asset.positions, axis, axis=1)
     pixels = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9) * np.subtract(size, 1)
     image = Image.new("L", size)
     draw = ImageDraw.Draw(image)
-    for corners in pixels[model.faces].reshape(-1, 6).tolist():
+    for corners in pixels[asset.faces].reshape(-1, 6).tolist():
         draw.polygon(corners, fill=255)
     return image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)

@@ -14,7 +14,7 @@ from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.physics.probes import MAX_PROBES, probe_ids
 
 _NOBODY = 0xFFFFFFFF
-_SIGHTING = np.dtype(  # as in wgsl/viewer/sighting.wgsl
+_SIGHTING = np.dtype(  # as in wgsl/viewer/targets.wgsl
     [
         ("origin", np.float32, 4),
         ("predators", np.float32, (MAX_PREDATORS, 2, 4)),
@@ -38,7 +38,7 @@ class Flier:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class CameraTargets:
     """The world at simulated `time`."""
 
     time: float
@@ -53,29 +53,29 @@ class Sighting:
         return self.predators[0] if self.predators else None
 
 
-class CameraTargets:
+class TargetFinder:
     """It also writes the chosen bird's links to its neighbours into `links`, for the renderer."""
 
     def __init__(self, memory: FlockMemory, links: wgpu.GPUBuffer) -> None:
         self.memory = memory
         self._device = device = memory.device
         self._request = device.create_buffer(size=_REQUEST.itemsize, usage="UNIFORM|COPY_DST")
-        self._sighting = memory.storage(_SIGHTING.itemsize)
-        self._resources = {"sighting": self._sighting, "request": self._request, "links": links}
-        self._survey = memory.kernel("viewer/survey", 1, self._resources)
-        self._single_out: Kernel | None = None
-        self._readback = ReadbackRing[float](device, self._sighting)
-        self._latest: Sighting | None = None
+        self._targets = memory.storage(_SIGHTING.itemsize)
+        self._resources = {"targets": self._targets, "request": self._request, "links": links}
+        self._locate_flock = memory.kernel("viewer/locate_flock", 1, self._resources)
+        self._link_neighbours: Kernel | None = None
+        self._readback = ReadbackRing[float](device, self._targets)
+        self._latest: CameraTargets | None = None
 
-    def look(self, time: float, lead: float, bird: int | None, wait: bool = False) -> Sighting:
+    def read(self, time: float, lead: float, bird: int | None, wait: bool = False) -> CameraTargets:
         """Ask after the flock as it is at `time`, and return the latest answer, a frame or two old."""
-        kernels = [self._survey]
+        kernels = [self._locate_flock]
         if bird is not None:
             self._write_request(lead=lead, bird=bird)
-            self._single_out = self._single_out or self.memory.kernel(
-                "viewer/single_out", extra=self._resources
+            self._link_neighbours = self._link_neighbours or self.memory.kernel(
+                "viewer/link_neighbours", extra=self._resources
             )
-            kernels.append(self._single_out)
+            kernels.append(self._link_neighbours)
         submit(self._device, kernels)
         self._readback.post(time)
         if arrived := self._readback.newest(wait or self._latest is None):
@@ -101,7 +101,7 @@ class CameraTargets:
             request[name] = value
         self._device.queue.write_buffer(self._request, 0, request.tobytes())
 
-    def _unpacked(self, data: bytearray, time: float) -> Sighting:
+    def _unpacked(self, data: bytearray, time: float) -> CameraTargets:
         record = np.frombuffer(data, _SIGHTING)[0]
         origin = record["origin"][:3].astype(np.float64)
         *predators, bird = (
@@ -109,4 +109,4 @@ class CameraTargets:
             for place, velocity in (*record["predators"].tolist(), record["bird"].tolist())
         )
         probes = origin + record["probes"][: len(probe_ids(self.memory.sizes.birds)), :3]
-        return Sighting(time, probes, tuple(filter(None, predators)), bird, int(record["bird"][1, 3]))
+        return CameraTargets(time, probes, tuple(filter(None, predators)), bird, int(record["bird"][1, 3]))

@@ -98,7 +98,7 @@ class Mouse:
         view = self._view
         self._held, self._dragged, self._predator_depth = event.place, False, None
         if event.shift:
-            self._predator_depth = np.median(view.sighting.probes, axis=0)
+            self._predator_depth = np.median(view.targets.probes, axis=0)
         elif view.rig.mode != "predator" and (predator := view.predator_at(event.place)):
             self._predator_depth = predator.position
         if self._predator_depth is not None:

@@ -1,4 +1,4 @@
-"""The cameras, and the hand that keeps them on the flock."""
+"""The cameras, and how each keeps the flock in view."""
 
 import math
 from dataclasses import dataclass
@@ -79,8 +79,8 @@ class Rig:
         spread = np.linalg.norm(points - middle, axis=1)
         farthest = 2 * _quantile(spread, 0.85) + 1e-9  # a stray must not take the camera with it
         points = middle + (points - middle) * (farthest / np.maximum(spread, farthest))[:, None]
-        heart = (points.mean(axis=0) + (points.min(axis=0) + points.max(axis=0)) / 2) / 2
-        trailing = self._ease("centre", heart, _SETTLING)
+        focus = (points.mean(axis=0) + (points.min(axis=0) + points.max(axis=0)) / 2) / 2
+        trailing = self._ease("centre", focus, _SETTLING)
         centre = (
             2 * self._eased["centre ahead"] - trailing
         )  # which makes up for the lag behind a steady flight

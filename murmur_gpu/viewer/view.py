@@ -1,4 +1,4 @@
-"""A controller's flock as a picture: the look, the camera and the chosen bird. Windows and films share it."""
+"""The flock on show as a picture: the look, the camera and the chosen bird. Windows and films share it."""
 
 import math
 from dataclasses import replace
@@ -12,7 +12,7 @@ from murmur_gpu.gpu.measure.labels import BirdLabels
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Bird, Camera, FlockBuffers, Look, Renderer
 from murmur_gpu.viewer import staging
-from murmur_gpu.viewer.camera_targets import CameraTargets, Flier, Sighting
+from murmur_gpu.viewer.camera_targets import TargetFinder, Flier, CameraTargets
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.rig import Subject
 
@@ -41,13 +41,13 @@ class View:
         self.renderer = Renderer(shared_device(), bird)
         self._simulation = controller.simulation
         self._stage = self._stage_key()
-        self._targets: CameraTargets | None = None
+        self._finder: TargetFinder | None = None
         self._labelled: object = None  # the state of the flock, and the colour mode, that its labels are of
         self.lift = 0.0
         self._predators_before = 0.0, np.zeros((0, 3))  # a time, and their velocities then
         self._predator_turns = np.zeros((0, 3))  # m/s²
         self._aspect = 1.0
-        self.sighting: Sighting
+        self.targets: CameraTargets
         self.camera: Camera
         if camera:
             self.choose_camera(camera)
@@ -63,9 +63,9 @@ class View:
     def aim(self, aspect: float, elapsed: float, wait: bool = False) -> None:
         """Find the flock and point the camera, `elapsed` seconds after the last time."""
         controller, space = self.controller, self.controller.model.space
-        fresh = self._targets is None or controller.simulation is not self._simulation
-        targets = self._attached()
-        self.sighting = seen = targets.look(controller.time, controller.clock.lead, self.chosen, wait)
+        fresh = self._finder is None or controller.simulation is not self._simulation
+        finder = self._attached()
+        self.targets = seen = finder.read(controller.time, controller.clock.lead, self.chosen, wait)
         points = staging.framed(controller.scene, seen.probes)
 
         # A model need not know of the water, so a flock that sinks is drawn higher than it is.
@@ -108,7 +108,7 @@ class View:
         )
 
     def predator_at(self, place: Place) -> Flier | None:
-        for predator in self.sighting.predators:
+        for predator in self.targets.predators:
             corner = self._beside(predator.position, (place[0], place[1] + 2 * _CLICK_SPREAD))
             here = self._beside(predator.position, place)
             if math.dist(here, predator.position) < math.dist(here, corner) + self._full_look().wingspan:
@@ -137,7 +137,7 @@ class View:
         met: Array = start + ray * max((point - start) @ forward, 1.0) / (ray @ forward)
         return met
 
-    def _attached(self) -> CameraTargets:
+    def _attached(self) -> TargetFinder:
         """Keep up with a controller that has replaced its flock, or a flock that has replaced its memory."""
         simulation = self._simulation = self.controller.simulation
         if self._stage != (stage := self._stage_key()):
@@ -146,11 +146,11 @@ class View:
                 self.look, bird_scale=self._own_scale or staging.bird_scale(self.controller.scene)
             )
         memory = simulation.gpu.memory
-        if self._targets is None or self._targets.memory is not memory:
-            self._targets = CameraTargets(memory, self.renderer.links)
+        if self._finder is None or self._finder.memory is not memory:
+            self._finder = TargetFinder(memory, self.renderer.links)
             self._labels, self._labelled = BirdLabels(memory), None
             self._flock = FlockBuffers(simulation.birds, memory.provided, memory.resources)
-        return self._targets
+        return self._finder
 
     def _labelled_flock(self) -> FlockBuffers:
         colour = self.look.colour
@@ -165,7 +165,7 @@ class View:
         space = scene.model.space
         return scene.preset, scene.birds, space.dim, space.boundary, bool(scene.model.obstacles)
 
-    def _note_predators_turns(self, seen: Sighting) -> None:
+    def _note_predators_turns(self, seen: CameraTargets) -> None:
         velocities = np.reshape([predator.velocity for predator in seen.predators], (-1, 3))
         (then, before), self._predators_before = self._predators_before, (seen.time, velocities)
         if len(before) != len(velocities):

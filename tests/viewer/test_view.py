@@ -98,7 +98,7 @@ def test_a_clicked_bird_is_linked_to_its_own_neighbours(view, storage, rule):
         gaps = np.linalg.norm(segments[:, 1, None, :3] - state.positions, axis=-1)
         assert sorted(gaps.argmin(axis=1)) == sorted(graph[[bird]].indices)
         assert gaps.min(axis=1).max() < 1e-3
-        assert view.sighting.neighbours == len(segments)
+        assert view.targets.neighbours == len(segments)
     view.choose_bird((0.01, 0.01))
     assert view.chosen is None
 

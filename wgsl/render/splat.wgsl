@@ -7,26 +7,26 @@
 
 const POINT_LIMIT = 1.5;  // px of wingspan, below which a bird has no shape; more in a huge flock
 
-struct Ink {
+struct Splat {
     colour: vec3f,
     mirrored: bool,
     rounding: f32,  // 0 to 1, fixed for a bird, so that areas below one unit still add up right on average
 }
 
 // `area` is in px².
-fn splat_point(pixel: vec2f, area: f32, ink: Ink) {
+fn splat_point(pixel: vec2f, area: f32, splat: Splat) {
     let corner = floor(pixel - 0.5);
     let part = pixel - 0.5 - corner;
     for (var tap = 0u; tap < 4u; tap++) {
         let side = vec2f(f32(tap & 1u), f32(tap >> 1u));
         let place = corner + side;
         let shares = mix(1.0 - part, part, side);
-        let amount = u32(area * shares.x * shares.y * COVERAGE_UNIT + ink.rounding);
-        if amount > 0u && all(place >= vec2f(0.0)) && all(place < view_size(ink.mirrored)) {
-            let index = coverage_index(vec2u(place), ink.mirrored);
+        let amount = u32(area * shares.x * shares.y * COVERAGE_UNIT + splat.rounding);
+        if amount > 0u && all(place >= vec2f(0.0)) && all(place < view_size(splat.mirrored)) {
+            let index = coverage_index(vec2u(place), splat.mirrored);
             atomicAdd(&coverage[index], amount);
             if frame().colour_mode != 0u {
-                let tinted = vec3u(ink.colour * f32(amount) + ink.rounding);
+                let tinted = vec3u(splat.colour * f32(amount) + splat.rounding);
                 let plane = coverage_plane();
                 atomicAdd(&coverage[index + plane], tinted.r);
                 atomicAdd(&coverage[index + 2u * plane], tinted.g);
@@ -73,16 +73,16 @@ fn grow_bounds(pixel: vec2f, reach: f32, mirrored: bool) {
 }
 
 // `weight` is the number of birds that this one stands for.
-fn splat_bird(pose: Pose, weight: f32, ink: Ink) {
-    let flip = vec3f(1.0, 1.0, select(1.0, -1.0, ink.mirrored));
-    let seen = select(pose.place.xyz, reflected_in_water(pose.place.xyz), ink.mirrored);
+fn splat_bird(pose: Pose, weight: f32, splat: Splat) {
+    let flip = vec3f(1.0, 1.0, select(1.0, -1.0, splat.mirrored));
+    let seen = select(pose.place.xyz, reflected_in_water(pose.place.xyz), splat.mirrored);
     let clip = project(seen);
     if clip.w < NEAR_PLANE || !in_view(clip, pose.place.w) || behind_stack(seen) {
         return;
     }
-    let span = min(pose.place.w * pixels_a_metre(clip, ink.mirrored), 16.0);
-    let centre = pixel_of(clip, ink.mirrored);
-    grow_bounds(centre, 0.6 * span + 2.0, ink.mirrored);
+    let span = min(pose.place.w * pixels_a_metre(clip, splat.mirrored), 16.0);
+    let centre = pixel_of(clip, splat.mirrored);
+    grow_bounds(centre, 0.6 * span + 2.0, splat.mirrored);
 
     // Everything from here is in the bird's own axes. A wing shows its face only when the bird banks.
     let axes = pose_axes(pose);
@@ -108,6 +108,6 @@ fn splat_bird(pose: Pose, weight: f32, ink: Ink) {
         let wing = flap(vec3f(0.04 - 0.1 * along * along + 0.12 * aside, out, 0.0), pose);
         let point = select(wing, vec3f(0.22 - 0.52 * along, 0.04 * aside, 0.04 * aside), limb == 0u);
         let area = select(areas.x + areas.y + areas.z, areas[limb] * taper / f32(dots * rows), shaped);
-        splat_point(centre + vec2f(dot(point, across), dot(point, down)), area, ink);
+        splat_point(centre + vec2f(dot(point, across), dot(point, down)), area, splat);
     }
 }

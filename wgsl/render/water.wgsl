@@ -24,13 +24,13 @@ fn ripples(place: vec2f, footprint: f32, tile: f32, drift: vec2f) -> vec2f {
 // Green shallows round the rocks, their shadows, and foam that washes out from them.
 fn with_surf(water: vec3f, place: vec2f, footprint: f32, slope: vec2f) -> vec3f {
     let on_map = (place + 6.0 * slope - 0.5 * frame().box.xy) / (COAST_SPAN * max(frame().box.x, frame().box.y)) + 0.5;
-    let chart = textureSampleLevel(coast, clamped, on_map, 0.0).rg;
-    let offshore = chart.r * COAST_FARTHEST;
+    let coast_map = textureSampleLevel(coast, clamped, on_map, 0.0).rg;
+    let offshore = coast_map.r * COAST_FARTHEST;
     let lace = textureSampleLevel(noise, tiled, place / 17.0 + 0.25 * slope, 0, log2(footprint * 512.0 / 17.0)).x - 0.5;
     let wash = sin(0.9 * offshore + FULL_TURN * fract(40.0 * frame().clock) + 0.11 * place.x + 0.07 * place.y);
     let foam = smoothstep(0.42, 0.95, exp(-offshore / 4.5) * (1.0 + 0.3 * wash + 3.2 * lace) + 0.7 * lace);
-    let shallows = water + vec3f(0.0, 0.075, 0.045) * (1.0 - chart.r) * (1.0 - chart.r);
-    return mix(shallows, vec3f(0.95, 0.95, 0.9), 0.85 * foam) * (1.0 - vec3f(0.5, 0.45, 0.35) * chart.g);
+    let shallows = water + vec3f(0.0, 0.075, 0.045) * (1.0 - coast_map.r) * (1.0 - coast_map.r);
+    return mix(shallows, vec3f(0.95, 0.95, 0.9), 0.85 * foam) * (1.0 - vec3f(0.5, 0.45, 0.35) * coast_map.g);
 }
 
 @fragment

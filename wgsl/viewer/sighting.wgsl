@@ -5,11 +5,11 @@ struct Flier {
     velocity: vec4f,  // a bird's w is its number of neighbours
 }
 
-struct Sighting {
+struct CameraTargets {
     origin: vec4f,
     predators: array<Flier, MAX_PREDATORS>,
     bird: Flier,
     probes: array<vec4f>,
 }
 
-@bind var<storage, read_write> sighting: Sighting;
+@bind var<storage, read_write> targets: CameraTargets;

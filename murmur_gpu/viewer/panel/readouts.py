@@ -58,7 +58,7 @@ def _numbers(app: "App", reading: Measurement | None) -> None:
     for label, value, help in _measured_rows(reading, app.gauges.clusters, controller.model.space.dim):
         _row(label, value, help)
     if app.view.chosen is not None:
-        _row(f"bird {app.view.chosen}", f"{app.view.sighting.neighbours} neighbours")
+        _row(f"bird {app.view.chosen}", f"{app.view.targets.neighbours} neighbours")
     imgui.separator()
     _row(f"seed {controller.scene.seed}", f"{controller.simulation.time:.1f} s flown")
     _row(f"{pace.frames_a_second:.0f} fps", f"step {_number(app.step_timer.milliseconds, 'ms')}")

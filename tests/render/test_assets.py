@@ -1,4 +1,4 @@
-"""The bundled models, and users' own."""
+"""The bundled assets, and users' own."""
 
 import numpy as np
 import pytest

@@ -21,7 +21,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     links.segments[0] = Link(vec4f(here, 0.0), vec4f(here, 0.0));  // drawn as a ring
     meet_neighbours(flock.grid, slot);
     links.count = min(met + 1u, arrayLength(&links.segments));
-    sighting.bird = Flier(vec4f(position_of(load_places(slot)), 1.0), vec4f(own_velocity, f32(met)));
+    targets.bird = Flier(vec4f(position_of(load_places(slot)), 1.0), vec4f(own_velocity, f32(met)));
 }
 
 fn meet(slot: u32, place: vec4u, offset: vec3f) {

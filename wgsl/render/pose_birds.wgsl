@@ -17,7 +17,7 @@ const LEAST_PREDATOR_SPAN = 0.016;  // of the picture's height, so that it can a
 const FOLDED_WINGS = vec2f(0.35, -1.0);  // rad, in a dive
 
 // Four numbers from 0 to 1 that belong to an id for good.
-fn bird_traits(id: u32) -> vec4f {
+fn bird_variation(id: u32) -> vec4f {
     var bits = (id + 1u) * 0x9e3779b9u;
     bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
@@ -55,13 +55,13 @@ fn predator_pose(rank: u32) -> Pose {
     return Pose(vec4f(seen, max(frame().predator_span, least)), vec4f(heading, wings.x), vec4f(up, wings.y), vec4f(0.0));
 }
 
-fn bird_pose(slot: u32, place: vec4u, traits: vec4f) -> Pose {
+fn bird_pose(slot: u32, place: vec4u, variation: vec4f) -> Pose {
     let flight = load_flights(slot);
     let velocity = flight.xyz * flight.w;
     let seen = seen_from_eye(flock_origin()) + bitcast<vec3f>(place.xyz) + velocity * frame().lead;
     let up = banked_up(flight.xyz, cross(load_spins(slot).xyz, velocity));  // spin along the heading drops out
     // 9 to 11 Hz, with a glide every 1.7 to 3.4 s.
-    let wings = wing_angles(frame().clock, 2160.0 + floor(480.0 * traits.x), 70.0 + floor(70.0 * traits.y), traits.zw)
+    let wings = wing_angles(frame().clock, 2160.0 + floor(480.0 * variation.x), 70.0 + floor(70.0 * variation.y), variation.zw)
         * (0.4 + 0.6 * saturate(up.z));  // shallower in a steep bank, which deepens the dark band
     var label = 0u;
     if frame().colour_mode >= TINT_NEIGHBOURS {
@@ -81,12 +81,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     let place = load_places(slot);
-    let traits = bird_traits(place.w);
-    let pose = bird_pose(slot, place, traits);
+    let variation = bird_variation(place.w);
+    let pose = bird_pose(slot, place, variation);
 
     let clip = project(pose.place.xyz);
     // Each bird has its own limits, so that the change of detail draws no line across the flock.
-    let span = frame().wingspan * pixels_a_metre(clip, false) * (0.85 + 0.3 * traits.x);
+    let span = frame().wingspan * pixels_a_metre(clip, false) * (0.85 + 0.3 * variation.x);
     var meshed = false;
     if span > frame().speck_limit && in_view(clip, frame().wingspan) {
         for (var level = u32(span < frame().fine_limit); level < 2u && !meshed; level++) {
@@ -98,6 +98,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let reflected = frame().orthographic == 0.0 && place.w % stride == 0u;
     let colour = mix(speck_plumage(), pose.tint.rgb, pose.tint.a);
     for (var view = u32(meshed); view < 1u + u32(reflected); view++) {
-        splat_bird(pose, select(1.0, f32(stride), view == 1u), Ink(colour, view == 1u, traits.y));
+        splat_bird(pose, select(1.0, f32(stride), view == 1u), Splat(colour, view == 1u, variation.y));
     }
 }
