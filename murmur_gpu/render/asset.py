@@ -18,7 +18,7 @@ from murmur_gpu.errors import InputError
 if TYPE_CHECKING:
     import trimesh
 
-# In the order of `Vertex` in wgsl/render/solid.wgsl.
+# In the order of the vertex attributes of wgsl/render/bird.wgsl and rock.wgsl.
 VERTEX = np.dtype(
     [
         ("position", "f4", 3),

@@ -8,11 +8,11 @@ import numpy as np
 
 from murmur_gpu.errors import InputError
 from murmur_gpu.render.asset import Asset, load_asset, read_asset
+from murmur_gpu.render.declarations import SHOULDER
 from murmur_gpu.render.silhouette import silhouette
 
 FINE_TRIANGLES = 4000
 COARSE_TRIANGLES = 150
-SHOULDER = 0.06  # wingspans from the spine; wgsl/render/wingbeat.wgsl hinges the wings here
 
 
 @dataclass(frozen=True)

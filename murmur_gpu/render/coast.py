@@ -4,13 +4,12 @@ import numpy as np
 import wgpu
 
 from murmur_gpu.render import landscape
+from murmur_gpu.render.declarations import COAST_FARTHEST, COAST_SPAN, SEA_SUN
 from murmur_gpu.render.look import Look
 
 _SIZE = 384
-_SPAN = 4.0  # the box's longer side, so many times; as in water.wgsl
-_FARTHEST = 24.0  # m from a rock that the map tells apart; likewise
 _WATERLINE = 0.8  # of a rock's radius
-_SHADOW = np.array([0.914, 0.406])  # away from the sun of daylight.wgsl
+_SHADOW = np.round(np.divide(SEA_SUN[:2], -np.hypot(*SEA_SUN[:2])), 3)  # away from the sun
 _SHADOW_LENGTH = 3.3  # heights
 
 
@@ -24,9 +23,9 @@ class Coast:
 
     def update(self, look: Look) -> None:
         """Red is the distance to the nearest rock, and green the depth of its shadow."""
-        metres = ((np.arange(_SIZE, dtype=np.float32) + 0.5) / _SIZE - 0.5) * _SPAN * max(look.box[:2])
+        metres = ((np.arange(_SIZE, dtype=np.float32) + 0.5) / _SIZE - 0.5) * COAST_SPAN * max(look.box[:2])
         x, y = metres[None, :] + look.box[0] / 2, metres[:, None] + look.box[1] / 2
-        distance, shade = np.full((_SIZE, _SIZE), _FARTHEST), np.zeros((_SIZE, _SIZE))
+        distance, shade = np.full((_SIZE, _SIZE), COAST_FARTHEST), np.zeros((_SIZE, _SIZE))
         for east, north, radius, height, *_ in (*landscape.sea_stacks(look), *landscape.shore_rocks(look)):
             dx, dy = x - east, y - north
             distance = np.minimum(distance, np.hypot(dx, dy) - _WATERLINE * radius)
@@ -35,7 +34,7 @@ class Coast:
             shade = np.maximum(
                 shade, np.clip(3 * (0.9 - aside), 0, 1) * (along > 0) * np.clip(1 - along, 0, 1)
             )
-        texels = (255 * np.dstack([distance / _FARTHEST, shade]).clip(0, 1)).astype(np.uint8)
+        texels = (255 * np.dstack([distance / COAST_FARTHEST, shade]).clip(0, 1)).astype(np.uint8)
         texels[[0, -1]] = texels[:, [0, -1]] = (255, 0)  # the sea beyond the map repeats its edges
         self._queue.write_texture(
             {"texture": self._texture}, texels, {"bytes_per_row": 2 * _SIZE}, self._texture.size

@@ -10,7 +10,7 @@ from murmur_gpu.gpu.runtime.shader import Provided
 
 @dataclass(frozen=True)
 class FlockBuffers:
-    """`provided` resolves read/places, read/flights, lib/read/spins and read/flock; `resources` fills them.
+    """`provided` resolves what pose_birds.wgsl imports of the flock, and `resources` fills it.
 
     Together they may take four storage buffers. `labels` holds a u32 for each id: the neighbour count or the
     cluster, whichever the colour mode shows.

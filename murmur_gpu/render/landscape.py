@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from murmur_gpu.render.declarations import MARSH_TILE, NOISE_SIZE
 from murmur_gpu.render.look import Look
 
 GROUND_OBSERVER = (0.0, -190.0, 1.9)  # m; a gap in the reeds, with the sunset behind the roost
-NOISE_SIZE = 512
-MARSH_TILE = 1600.0  # m that the marsh map spans before it repeats, as in water.wgsl
 STACK_HEADROOM = 1.1  # a stack's height over the box's
 SHORE_ROCKS = 18
 
@@ -45,13 +44,8 @@ def noise_image() -> Image.Image:
 def plant_billboards() -> Rows:
     """A row for each billboard, far ones first: x, y, width (negative to flip it), height, layer, shade."""
     rng = np.random.default_rng(5)
-    billboards = [
-        _trees(rng, 1500, 110, 2.6),
-        _trees(rng, 900, 70, 1.35),
-        _reed_beds(rng),
-        _observers_reeds(),
-    ]
-    return np.concatenate(billboards).astype(np.float32)
+    woods = _trees(rng, 1500, 110, 2.6), _trees(rng, 900, 70, 1.35)
+    return np.concatenate([*woods, _reed_beds(rng), _observers_reeds()]).astype(np.float32)
 
 
 def _trees(rng: np.random.Generator, distance: float, count: int, scale: float) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.render.declarations import COLOUR_MODES, MAX_PILLARS
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,8 @@ QUALITIES = {
     "high": Quality(4, 1, 2, 8.0, 24.0, (6144, 1024)),
 }
 SCENES = ("dusk", "sea")
-COLOUR_MODES = ("plumage", "agitation", "heading", "speed", "neighbours", "cluster")  # as in tint.wgsl
 WINGSPAN = 0.38  # m
 PREDATOR_SPANS = {"falcon": 1.0, "hawk": 1.05}  # m
-MAX_PILLARS = 32  # as in frame.wgsl
 
 
 @dataclass(frozen=True)

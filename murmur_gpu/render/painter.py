@@ -10,6 +10,7 @@ import wgpu
 from murmur_gpu.gpu.runtime.failures import refusal_named
 from murmur_gpu.gpu.runtime.kernel import Resources, bind_group, bind_group_layout
 from murmur_gpu.gpu.runtime.shader import Shader, compile_module, compose
+from murmur_gpu.render.declarations import DECLARATIONS
 
 DEPTH_FORMAT = "depth32float"  # reversed: 1 is near and 0 infinitely far
 
@@ -28,6 +29,7 @@ class Style:
     """The shader wgsl/render/`stem`.wgsl, and the fixed-function state that goes with it."""
 
     stem: str
+    fragment: str = "fragment"  # the entry point
     blended: bool = False  # with premultiplied alpha
     tests_depth: bool = False  # and writes it, unless blended
     instance: tuple[int, ...] = ()  # floats in each attribute of vertex buffer 0
@@ -50,7 +52,7 @@ class Painter:
 def _compiled(
     device: wgpu.GPUDevice, stem: str
 ) -> tuple[Shader, wgpu.GPUShaderModule, wgpu.GPUBindGroupLayout]:
-    shader = compose(f"render/{stem}")
+    shader = compose(f"render/{stem}", DECLARATIONS)
     stages = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
     return shader, compile_module(device, shader), bind_group_layout(device, shader, stages)
 
@@ -72,7 +74,7 @@ def _pipeline(device: wgpu.GPUDevice, style: Style, surface: Surface) -> wgpu.GP
         label=style.stem,
         layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
         vertex={"module": module, "entry_point": "vertex", "buffers": _vertex_buffers(style)},
-        fragment={"module": module, "entry_point": "fragment", "targets": [target]},
+        fragment={"module": module, "entry_point": style.fragment, "targets": [target]},
         depth_stencil=depth if surface.has_depth else None,
         multisample={"count": surface.samples},
     )

@@ -13,32 +13,29 @@ from murmur_gpu.render.bird import Bird, starling
 from murmur_gpu.render.bird_meshes import BirdMeshes
 from murmur_gpu.render.camera import Camera
 from murmur_gpu.render.coast import Coast
+from murmur_gpu.render.declarations import DECLARATIONS, FRAMES, LINKS, POSING_GROUP
 from murmur_gpu.render.flock import FlockBuffers
-from murmur_gpu.render.frame import FRAME_BYTES, FrameUniforms
+from murmur_gpu.render.frame import frame_uniforms
 from murmur_gpu.render.look import QUALITIES, Look
 from murmur_gpu.render.scenery import Plants, Rocks
 from murmur_gpu.render.sky import Sky
-from murmur_gpu.render.stage import MAX_LINKS, Setup, Stage
+from murmur_gpu.render.stage import Setup, Stage
 
-WORKGROUP = 64  # as in pose_birds.wgsl
 REED_HEIGHT = 3.8  # m
 
 
 class Renderer:
     """Creates resources only when the size, format, flock or kind of look changes, and reads nothing back.
 
-    `links` is a buffer of line segments to highlight, laid out as in wgsl/render/links.wgsl. It starts empty.
+    `links` holds a `LINKS` record of line segments to highlight. It starts empty.
     """
 
     def __init__(self, device: wgpu.GPUDevice, bird: Bird | None = None) -> None:
         self._device = device
         self._bird = bird or starling()
-        usage = wgpu.BufferUsage
-        self.links = device.create_buffer(size=16 + 32 * MAX_LINKS, usage="STORAGE|COPY_SRC|COPY_DST")
-        self._no_labels = device.create_buffer(size=4, usage=usage.STORAGE)
-        self._frames = [
-            device.create_buffer(size=FRAME_BYTES, usage=usage.UNIFORM | usage.COPY_DST) for _ in range(2)
-        ]
+        self.links = device.create_buffer(size=LINKS.size, usage="STORAGE|COPY_SRC|COPY_DST")
+        self._no_labels = device.create_buffer(size=4, usage="STORAGE")
+        self._frames = [device.create_buffer(size=FRAMES.size, usage="UNIFORM|COPY_DST") for _ in range(2)]
         self._sky = Sky(device, self._frames[0])
         self._coast = Coast(device)
         self._shared: dict[str, Resource] = {
@@ -71,11 +68,10 @@ class Renderer:
         stage = self._stage_for(setup, look)
         meshes = self._meshes[look.predator]
         self._sceneries[look.scene].update(look)
-        frame = FrameUniforms(
-            camera, look, self._bird, flock.birds, time, lead, setup.size, setup.mirror_size
-        )
-        for buffer, block in zip(self._frames, frame.pack(), strict=True):
-            self._device.queue.write_buffer(buffer, 0, block)
+        frames = frame_uniforms(setup, camera, look, self._bird, flock.birds, time, lead)
+        for mirrored, buffer in enumerate(self._frames):
+            frames["slots"]["mirrored"] = mirrored
+            self._device.queue.write_buffer(buffer, 0, frames.tobytes())
 
         with queue_of(self._device).recording() as encoder:
             self._sky.update(encoder, look, time)
@@ -135,8 +131,8 @@ class Renderer:
                 "coverage": stage.coverage,
                 "bird_labels": flock.labels or self._no_labels,
             }
-            shader = compose("render/pose_birds", flock.provided)
-            groups = -(-(flock.birds + MAX_PREDATORS) // WORKGROUP)  # the predators come after the birds
+            shader = compose("render/pose_birds", {**flock.provided, **DECLARATIONS})
+            groups = -(-(flock.birds + MAX_PREDATORS) // POSING_GROUP)  # the predators come after the birds
             self._posing = key, Kernel(self._device, shader, resources, groups)
         return self._posing[1]
 

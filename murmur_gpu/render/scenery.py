@@ -6,7 +6,8 @@ from murmur_gpu.gpu.runtime.kernel import Resources
 from murmur_gpu.render import landscape
 from murmur_gpu.render.asset import load_asset
 from murmur_gpu.render.coast import Coast
-from murmur_gpu.render.look import MAX_PILLARS, Look
+from murmur_gpu.render.declarations import MAX_PILLARS
+from murmur_gpu.render.look import Look
 from murmur_gpu.render.mesh import VERTEX_WIDTHS, Mesh
 from murmur_gpu.render.painter import Painter, Style, Surface
 from murmur_gpu.render.silhouette import silhouette

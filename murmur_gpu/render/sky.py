@@ -7,19 +7,18 @@ import wgpu
 from murmur_gpu.gpu.runtime.device import takes_gpu_path
 from murmur_gpu.gpu.runtime.kernel import Resource
 from murmur_gpu.render import landscape
+from murmur_gpu.render.declarations import STRIPS, WIND_PERIOD
 from murmur_gpu.render.look import QUALITIES, Look, Quality
 from murmur_gpu.render.painter import Painter, Style, Surface
 from murmur_gpu.render.passes import RenderPass
 from murmur_gpu.render.textures import canvas, mipmapped
 
 SKY_FORMAT = "rgba16float"
-STRIPS = 32  # as in sky.wgsl
-_WIND_PERIOD = 3600.0  # s; likewise
 
 
 def sky_tick(time: float, quality: Quality) -> int:
     """So that clouds drift, one strip of the panorama after another is baked again, a strip a tick."""
-    return math.floor(time % _WIND_PERIOD / quality.sky_period * STRIPS)
+    return math.floor(time % WIND_PERIOD / quality.sky_period * STRIPS)
 
 
 class Sky:

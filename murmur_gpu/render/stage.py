@@ -7,14 +7,13 @@ import wgpu
 from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.runtime.kernel import Resource, Resources
 from murmur_gpu.render.bird_meshes import BirdMeshes
+from murmur_gpu.render.declarations import BOX_EDGES, MAX_LINKS
 from murmur_gpu.render.look import Quality
 from murmur_gpu.render.painter import DEPTH_FORMAT, Painter, Style, Surface
 from murmur_gpu.render.passes import RenderPass
 from murmur_gpu.render.scenery import Plants, Rocks
 from murmur_gpu.render.textures import canvas
 
-MAX_LINKS = 256
-BOX_EDGES = 12
 BACKDROP_FORMAT = "rgb10a2unorm"
 TARGET_FORMATS = ("rgba8unorm", "rgba8unorm-srgb", "bgra8unorm", "bgra8unorm-srgb")
 
@@ -100,7 +99,7 @@ class Stage:
         }
         mirrored = {**direct, "frames": shared["mirrored_frame"]}
         main, reflection = Surface(format, samples, has_depth=True), Surface(format, has_depth=True)
-        specks = Style("tinted_specks" if setup.tinted else "plain_specks", blended=True)
+        specks = Style("specks", "tinted" if setup.tinted else "in_plumage", blended=True)
         self._mirrored_scenery = scenery.painters(reflection, mirrored)
         self._mirrored_specks = Painter(device, specks, reflection, mirrored)
         self._sky_and_water = [
@@ -113,7 +112,7 @@ class Stage:
         self._links = Painter(device, Style("link", blended=True), main, direct)
         self._encode = self._picture and Painter(
             device,
-            Style("copy" if format == setup.format else "encode"),
+            Style("copy", "unchanged" if format == setup.format else "encoded"),
             Surface(setup.format),
             {**shared, "picture": self._picture},
         )

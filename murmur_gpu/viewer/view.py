@@ -12,7 +12,7 @@ from murmur_gpu.gpu.measure.labels import BirdLabels
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Bird, Camera, FlockBuffers, Look, Renderer
 from murmur_gpu.viewer import staging
-from murmur_gpu.viewer.camera_targets import TargetFinder, Flier, CameraTargets
+from murmur_gpu.viewer.camera_targets import CameraTargets, Flier, TargetFinder
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.rig import Subject
 

@@ -11,7 +11,8 @@ from murmur_gpu.core.resources import WGSL
 from murmur_gpu.errors import ShaderError
 from murmur_gpu.gpu.runtime import table
 from murmur_gpu.gpu.runtime.device import is_software
-from murmur_gpu.gpu.runtime.kernel import Kernel, group_counts, submit
+from murmur_gpu.gpu.runtime.dispatch import group_counts
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.runtime.layout import Struct
 from murmur_gpu.gpu.runtime.queue import Queue
 from murmur_gpu.gpu.runtime.shader import Source, compose

@@ -1,3 +1,4 @@
+// What every pass that changes a flock starts from: its sizes, and counters that are atomic.
 #import lib/dispatch
 #import lib/read/sizes
 

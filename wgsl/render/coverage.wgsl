@@ -17,12 +17,12 @@ fn coverage_plane() -> u32 {
     return coverage_index(vec2u(0u, u32(frame().mirror_size.y)), true);
 }
 
-// Words 0 to 14 of the tally are three indirect draws. Then, for each view, comes the rectangle that holds
+// After the indirect draws, the tally has for each view the rectangle that holds
 // its specks, as the maxima of -x, -y, x and y, each plus BOUNDS_BIAS so that 0 means empty.
 const BOUNDS_BIAS = 65536.0;
 
 fn bounds_index(mirrored: bool) -> u32 {
-    return select(15u, 19u, mirrored);
+    return FIRST_BOUND + 4u * u32(mirrored);
 }
 
 fn speck_plumage() -> vec3f {

@@ -1,8 +1,8 @@
-// The light of each scene, and the layout of the baked sky.
+// The light of each scene, the layout of the baked sky, and tone mapping.
 #import render/frame
 
 fn sun_direction() -> vec3f {
-    return mix(vec3f(-0.2585, 0.9647, 0.05), vec3f(-0.8742, -0.3885, 0.2914), frame().sea);
+    return mix(vec3f(-0.2585, 0.9647, 0.05), SEA_SUN, frame().sea);
 }
 
 fn sun_light() -> vec3f {
@@ -31,4 +31,10 @@ fn haze_light(direction: vec3f) -> vec3f {
     let near_sun = 1.0 / (1.0 + 45.0 * (1.0 - sunward));
     let dusk = vec3f(0.15, 0.125, 0.19) + vec3f(0.3, 0.035, -0.07) * square * square + vec3f(0.6, 0.14, -0.03) * near_sun;
     return mix(dusk, vec3f(0.72, 0.72, 0.76) + vec3f(0.7, 0.4, 0.05) * square, frame().sea);
+}
+
+// From scene light to display light, both linear. Shadows pass unchanged, and highlights pale as on film.
+fn tone_map(light: vec3f) -> vec3f {
+    let spilled = light + 0.035 * max(light.r - 1.0, 0.0);
+    return spilled * inverseSqrt(1.0 + spilled * spilled);
 }

@@ -1,4 +1,4 @@
-// gpu/runtime/kernel.py binds this alias, unlike a plain texture_2d<f32>, as one that samplers may filter.
+// The samplers. gpu/runtime/kernel.py lets them filter this alias, unlike a plain texture_2d<f32>.
 alias FilteredTexture = texture_2d<f32>;
 
 @bind var clamped: sampler;

@@ -1,41 +1,5 @@
-// One picture's values, packed by render/frame.py. Points called `seen` are relative to the eye.
-struct FrameUniforms {
-    eye: vec3f,
-    clock: f32,            // 0 to 1 over 240 s; multiply it by whole numbers only
-    right: vec3f,
-    lead: f32,             // s
-    up: vec3f,
-    orthographic: f32,     // 0 or 1
-    forward: vec3f,
-    mirrored: f32,         // 1 while the reflection is drawn
-    half_extent: vec2f,
-    colour_range: vec2f,
-    size: vec2f,           // px
-    mirror_size: vec2f,
-    areas: vec4f,          // wingspans²: body from the front, side and top; one wing
-    albedo: vec3f,
-    wingspan: f32,         // m
-    speck_limit: f32,      // px of wingspan
-    fine_limit: f32,
-    predator_span: f32,    // m
-    sky_period: f32,       // s
-    sea: f32,              // 0 at dusk, 1 at sea
-    stack_height: f32,     // m
-    lift: f32,             // m
-    sky_tick: f32,         // see render/sky.py
-    box: vec3f,
-    outlined: f32,         // 1 to draw the box's edges
-    birds: u32,
-    colour_mode: u32,
-    pillar_count: u32,
-    zero: u32,
-}
-
-struct Frames {
-    slots: array<FrameUniforms, 2>,     // only the first is filled
-    pillars: array<vec4f, 32>,  // x, y, radius
-    predator_accelerations: array<vec4f, 4>,
-}
+// One picture's values, and its projection. Points called `seen` are relative to the eye.
+#import render/declarations
 
 @bind var<uniform> frames: Frames;
 

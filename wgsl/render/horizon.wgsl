@@ -2,7 +2,6 @@
 #import render/corners
 #import render/daylight
 #import render/filtering
-#import render/tone
 
 @bind var panorama: FilteredTexture;
 

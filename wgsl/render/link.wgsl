@@ -2,11 +2,8 @@
 // A link of no length is drawn as a ring.
 #import render/corners
 #import render/frame
-#import render/links
 
 @bind var<storage, read> links: Links;
-
-const BOX_EDGES = 12u;
 
 struct Line {
     @builtin(position) pixel: vec4f,
@@ -23,7 +20,7 @@ fn in_front(end: vec4f, other: vec4f) -> vec4f {
 fn box_edge(edge: u32) -> Link {
     let along = vec3f(vec3u(edge / 4u) == vec3u(0u, 1u, 2u));
     let start = along.zxy * f32(edge & 1u) + along.yzx * f32((edge >> 1u) & 1u);
-    return Link(vec4f(start * frame().box, 0.0), vec4f((start + along) * frame().box, 0.0));
+    return Link(start * frame().box, (start + along) * frame().box);
 }
 
 @vertex
@@ -33,8 +30,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) line: u32)
     if !is_edge {
         link = links.segments[line - BOX_EDGES];
     }
-    let a = project(seen_from_eye(link.start.xyz));
-    let b = project(seen_from_eye(link.end.xyz));
+    let a = project(seen_from_eye(link.start));
+    let b = project(seen_from_eye(link.end));
     if select(line >= links.count + BOX_EDGES, frame().outlined == 0.0, is_edge) || max(a.w, b.w) < NEAR_PLANE {
         return Line(vec4f(0.0, 0.0, 0.0, 1.0), vec2f(0.0), 0.0, vec4f(0.0));
     }
@@ -42,7 +39,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) line: u32)
     let width = max(3.0, frame().size.y / 300.0) * select(1.0, 0.7, is_edge);  // px
     let corner = square_corner(index);
     let across = 2.0 * corner - 1.0;
-    if !is_edge && all(link.start.xyz == link.end.xyz) {
+    if !is_edge && all(link.start == link.end) {
         let radius = max(0.6 * frame().wingspan * frame().size.y / (frame().half_extent.y * a.w * width), 6.0);
         let reach = across * (radius + 1.0);
         return Line(vec4f(a.xy / a.w + reach * width / frame().size, 0.5, 1.0), reach, radius, colour);

@@ -10,8 +10,6 @@
 @bind var<storage, read> bird_labels: array<u32>;
 @bind var<storage, read_write> poses: array<Pose>;
 
-const FINE_CAPACITY = 4096u;
-const COARSE_CAPACITY = 131072u;
 const MOST_REFLECTED = 250000u;  // of a larger flock the water shows a sample, each bird weighing more
 const LEAST_PREDATOR_SPAN = 0.016;  // of the picture's height, so that it can always be found
 const FOLDED_WINGS = vec2f(0.35, -1.0);  // rad, in a dive
@@ -34,7 +32,7 @@ fn banked_up(heading: vec3f, acceleration: vec3f) -> vec3f {
 
 // False if the level is full.
 fn list_pose(pose: Pose, level: u32) -> bool {
-    let count = 5u * level + 1u;
+    let count = DRAW_WORDS * level + 1u;
     let rank = atomicAdd(&tally[count], 1u);
     if rank >= select(COARSE_CAPACITY, FINE_CAPACITY, level == 0u) {
         atomicSub(&tally[count], 1u);
@@ -71,9 +69,9 @@ fn bird_pose(slot: u32, place: vec4u, variation: vec4f) -> Pose {
     return Pose(vec4f(seen, frame().wingspan), vec4f(flight.xyz, wings.x), vec4f(up, wings.y), tint);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(POSING_GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let slot = group_index(group) * 64u + lane;
+    let slot = group_index(group) * POSING_GROUP + lane;
     if slot >= frame().birds {
         if predator_present(slot - frame().birds) {
             list_pose(predator_pose(slot - frame().birds), 2u);

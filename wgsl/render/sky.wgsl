@@ -5,22 +5,20 @@
 
 @bind var noise: texture_2d_array<f32>;
 
-const STRIPS = 32.0;
-const WIND_PERIOD = 3600.0;  // s in which the clouds drift round a circle, so that f32 never runs out
-const WIND_CIRCLE = 6.5;     // its radius, in heights of the cloud deck
+const WIND_CIRCLE = 6.5;  // the radius that the clouds drift round, in heights of the deck
 
 // When the strip was last due to be baked. The sky is thus the same whichever frames came before.
 fn strip_time(across: f32) -> f32 {
-    let strip = floor(across * STRIPS);
-    return (floor((frame().sky_tick - strip) / STRIPS) + strip / STRIPS) * frame().sky_period;
+    let strip = floor(across * f32(STRIPS));
+    return (floor((frame().sky_tick - strip) / f32(STRIPS)) + strip / f32(STRIPS)) * frame().sky_period;
 }
 
 // The strip that fell due `age` ticks ago.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) age: u32) -> Screen {
-    let strip = (u32(frame().sky_tick) - age) % u32(STRIPS);
+    let strip = (u32(frame().sky_tick) - age) % STRIPS;
     let corner = square_corner(index);
-    return screen_at(vec2f((f32(strip) + corner.x) / STRIPS, corner.y));
+    return screen_at(vec2f((f32(strip) + corner.x) / f32(STRIPS), corner.y));
 }
 
 // About normal, with deviation 1.

@@ -1,7 +1,6 @@
 // Shading a mesh with a metallic-roughness material, under the sun and a sky dome.
 #import render/daylight
 #import render/filtering
-#import render/tone
 
 @bind var albedo: texture_2d_array<f32>;
 

@@ -1,12 +1,6 @@
 // The colour modes, in display light. Alpha says how much of the plumage a tint hides.
 #import render/frame
 
-const TINT_AGITATION = 1u;
-const TINT_HEADING = 2u;
-const TINT_SPEED = 3u;
-const TINT_NEIGHBOURS = 4u;
-const TINT_CLUSTER = 5u;
-
 fn hue_wheel(turns: f32) -> vec3f {
     let root = 0.52 + 0.45 * cos(FULL_TURN * (turns - vec3f(0.0, 1.0, 2.0) / 3.0));
     return root * root;

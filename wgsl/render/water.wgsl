@@ -5,10 +5,6 @@
 @bind var coast: FilteredTexture;
 @bind var mirror: FilteredTexture;
 
-const MARSH_TILE = 1600.0;  // m
-const COAST_SPAN = 4.0;  // see render/coast.py
-const COAST_FARTHEST = 24.0;
-
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Screen {
     let corner = square_corner(index);
@@ -17,7 +13,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Screen {
 
 // `footprint` is the metres of water that a pixel spans; `drift` is in whole tiles a clock period.
 fn ripples(place: vec2f, footprint: f32, tile: f32, drift: vec2f) -> vec2f {
-    let level = log2(footprint * 512.0 / tile) + 1.2 * frame().sea;  // steep waves would sparkle
+    let level = log2(footprint * f32(NOISE_SIZE) / tile) + 1.2 * frame().sea;  // steep waves would sparkle
     return textureSampleLevel(noise, tiled, place / tile + drift * frame().clock, 0, level).yz - 0.5;
 }
 
@@ -26,7 +22,7 @@ fn with_surf(water: vec3f, place: vec2f, footprint: f32, slope: vec2f) -> vec3f 
     let on_map = (place + 6.0 * slope - 0.5 * frame().box.xy) / (COAST_SPAN * max(frame().box.x, frame().box.y)) + 0.5;
     let coast_map = textureSampleLevel(coast, clamped, on_map, 0.0).rg;
     let offshore = coast_map.r * COAST_FARTHEST;
-    let lace = textureSampleLevel(noise, tiled, place / 17.0 + 0.25 * slope, 0, log2(footprint * 512.0 / 17.0)).x - 0.5;
+    let lace = textureSampleLevel(noise, tiled, place / 17.0 + 0.25 * slope, 0, log2(footprint * f32(NOISE_SIZE) / 17.0)).x - 0.5;
     let wash = sin(0.9 * offshore + FULL_TURN * fract(40.0 * frame().clock) + 0.11 * place.x + 0.07 * place.y);
     let foam = smoothstep(0.42, 0.95, exp(-offshore / 4.5) * (1.0 + 0.3 * wash + 3.2 * lace) + 0.7 * lace);
     let shallows = water + vec3f(0.0, 0.075, 0.045) * (1.0 - coast_map.r) * (1.0 - coast_map.r);
@@ -46,7 +42,7 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
 
     let fine = ripples(place, footprint, mix(19.0, 61.0, frame().sea), vec2f(2.0, 3.0));
     let broad = ripples(place, footprint, mix(113.0, 290.0, frame().sea), vec2f(-1.0, 1.0));
-    let land = textureSampleLevel(noise, tiled, place / MARSH_TILE + 0.5, 0, log2(footprint * 512.0 / MARSH_TILE));
+    let land = textureSampleLevel(noise, tiled, place / MARSH_TILE + 0.5, 0, log2(footprint * f32(NOISE_SIZE) / MARSH_TILE));
     let breeze = 0.35 + smoothstep(0.35, 0.7, land.x);  // calm and ruffled patches
     let slope = (fine + 0.7 * broad) * mix(0.075 * breeze, 0.3 + 0.15 * breeze, frame().sea);
     let normal = normalize(vec3f(-slope, 1.0));

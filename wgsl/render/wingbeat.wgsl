@@ -1,13 +1,6 @@
 // A bird's pose, and how its wings bend. Its own axes are x forward, y left and z up, in wingspans.
+#import render/declarations
 
-struct Pose {
-    place: vec4f,    // relative to the eye; w is the wingspan, m
-    forward: vec4f,  // w is the inner wing's angle above level, rad
-    up: vec4f,       // w is the outer wing's
-    tint: vec4f,
-}
-
-const SHOULDER = 0.06;
 const WRIST = 0.22;
 
 fn pose_axes(pose: Pose) -> mat3x3f {

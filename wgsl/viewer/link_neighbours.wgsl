@@ -1,9 +1,8 @@
 // Finds the chosen bird, and links it to the very neighbours that it steers by.
 #import neighbourhood
-#import render/links
 #import viewer/request
-#import viewer/sighting
 
+@bind var<storage, read_write> targets: CameraTargets;
 @bind var<storage, read_write> links: Links;
 
 var<private> here: vec3f;
@@ -18,16 +17,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     here = shown_position(slot);
     own_velocity = velocity_of(slot);
-    links.segments[0] = Link(vec4f(here, 0.0), vec4f(here, 0.0));  // drawn as a ring
+    links.segments[0] = Link(here, here);  // drawn as a ring
     meet_neighbours(flock.grid, slot);
-    links.count = min(met + 1u, arrayLength(&links.segments));
-    targets.bird = Flier(vec4f(position_of(load_places(slot)), 1.0), vec4f(own_velocity, f32(met)));
+    links.count = min(met + 1u, MAX_LINKS);
+    targets.bird = Flier(position_of(load_places(slot)), 1u, own_velocity, met);
 }
 
 fn meet(slot: u32, place: vec4u, offset: vec3f) {
     met += 1u;
-    if met < arrayLength(&links.segments) {
+    if met < MAX_LINKS {
         let there = here + offset + request.lead * (velocity_of(slot) - own_velocity);
-        links.segments[met] = Link(vec4f(here, 0.0), vec4f(there, 0.0));
+        links.segments[met] = Link(here, there);
     }
 }

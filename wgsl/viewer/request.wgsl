@@ -1,16 +1,8 @@
-// What viewer/camera_targets.py asks about.
+// What viewer/camera_targets.py asks about, and where a bird is drawn.
 #import lib/bird_pass
 #import lib/read/flights
 #import read/places
-
-struct Request {
-    start: vec3f,  // of a line of sight
-    lead: f32,     // s
-    ray: vec3f,
-    bird: u32,     // an id
-    reach: f32,    // m that the line may miss a bird by
-    spread: f32,   // and more for each metre along it
-}
+#import viewer/declarations
 
 @bind var<uniform> request: Request;
 

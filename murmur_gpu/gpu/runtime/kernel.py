@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import wgpu
 from wgpu.backends.wgpu_native import ffi, lib
 
+from murmur_gpu.gpu.runtime.dispatch import group_counts
 from murmur_gpu.gpu.runtime.failures import refusal_named
 from murmur_gpu.gpu.runtime.queue import Queue, queue_of
 from murmur_gpu.gpu.runtime.shader import Shader, Variable, compile_module
@@ -17,17 +18,6 @@ Resources = Mapping[str, Resource]
 _Command = tuple[
     Any, Any, int, int, int, Any
 ]  # pipeline, bind group, three counts, or a buffer that has them
-
-MAX_GROUPS = 32768  # along x; a dispatch may have 65,535
-# Longer ones fold into rows, as in lib/dispatch.wgsl. Short rows leave few idle groups in the last.
-FOLDED_ROW = 256
-
-
-def group_counts(groups: int) -> tuple[int, int]:
-    """The x and y counts that cover `groups` workgroups; `group_index` in WGSL undoes the fold."""
-    if groups <= MAX_GROUPS:
-        return groups, min(groups, 1)
-    return FOLDED_ROW, -(-groups // FOLDED_ROW)
 
 
 def bind_group_layout(device: wgpu.GPUDevice, shader: Shader, stages: int) -> wgpu.GPUBindGroupLayout:

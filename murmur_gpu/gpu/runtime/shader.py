@@ -15,6 +15,7 @@ import wgpu
 
 from murmur_gpu.core.resources import WGSL
 from murmur_gpu.errors import ShaderError
+from murmur_gpu.gpu.runtime.dispatch import GROUP_INDEX
 
 _IMPORT = re.compile(r"#import\s+(\S+)")
 _BIND = re.compile(r"@bind\s+var(?:<([^>]*)>)?\s+(\w+)\s*:\s*([^;]+);")
@@ -66,7 +67,7 @@ def read_source(stem: str) -> Source:
 
 def compose(stem: str, provided: Provided | None = None) -> Shader:
     """The module that `stem` and everything it imports make up."""
-    provided = provided or {}
+    provided = {"lib/dispatch": Source("<lib/dispatch>", GROUP_INDEX), **(provided or {})}
     lines: list[str] = []
     origins: list[tuple[str, int]] = []
     variables: list[Variable] = []

@@ -1,0 +1,71 @@
+"""Every struct and number here is also WGSL's, by the same name, through `#import render/declarations`."""
+
+from murmur_gpu.core import state
+from murmur_gpu.gpu.runtime.layout import Struct, declared
+from murmur_gpu.gpu.runtime.shader import Source
+
+COLOUR_MODES = ("plumage", "agitation", "heading", "speed", "neighbours", "cluster")
+MAX_PILLARS = 32
+MAX_LINKS = 256
+BOX_EDGES = 12
+
+POSING_GROUP = 64  # threads
+FINE_CAPACITY = 4096  # birds
+COARSE_CAPACITY = 131072
+SHOULDER = 0.06  # wingspans from the spine, where the wings hinge
+DRAW_WORDS = 5  # of an indirect draw; the tally begins with one each for fine, coarse and predators' meshes
+FIRST_BOUND = 3 * DRAW_WORDS  # then come four words a view; see coverage.wgsl
+
+STRIPS = 32  # of the panorama
+WIND_PERIOD = 3600.0  # s in which the clouds drift round a circle, so that f32 never runs out
+SEA_SUN = (-0.8742, -0.3885, 0.2914)  # its direction
+NOISE_SIZE = 512  # texels
+MARSH_TILE = 1600.0  # m that the marsh map spans before it repeats
+COAST_SPAN = 4.0  # of the coast's map, in the box's longer side
+COAST_FARTHEST = 24.0  # m from a rock that the map tells apart
+
+FRAME = Struct(
+    "FrameUniforms",
+    {
+        "eye": "vec3f",
+        "clock": "f32",  # 0 to 1 over CLOCK_PERIOD; multiply it by whole numbers only
+        "right": "vec3f",
+        "lead": "f32",  # s that birds are moved on along their velocities
+        "up": "vec3f",
+        "orthographic": "f32",  # 0 or 1
+        "forward": "vec3f",
+        "mirrored": "f32",  # 1 while the reflection is drawn
+        **dict.fromkeys(["half_extent", "colour_range"], "vec2f"),
+        **dict.fromkeys(["size", "mirror_size"], "vec2f"),  # px
+        "areas": "vec4f",  # see Bird.areas
+        "albedo": "vec3f",
+        **dict.fromkeys(["wingspan", "predator_span", "stack_height", "lift"], "f32"),  # m
+        **dict.fromkeys(["speck_limit", "fine_limit", "sky_period", "sky_tick"], "f32"),  # see Quality
+        "sea": "f32",  # 0 at dusk, 1 at sea
+        "box": "vec3f",
+        "outlined": "f32",  # 1 to draw the box's edges
+        **dict.fromkeys(["birds", "colour_mode", "pillar_count", "zero"], "u32"),
+    },
+)
+FRAMES = Struct(
+    "Frames",
+    {
+        "slots": (FRAME, 2),  # only the first is filled; see frame.wgsl
+        "pillars": ("vec4f", MAX_PILLARS),  # x, y, radius
+        "predator_accelerations": ("vec4f", state.MAX_PREDATORS),
+    },
+)
+POSE = Struct(
+    "Pose",
+    {
+        "place": "vec4f",  # relative to the eye; w is the wingspan, m
+        "forward": "vec4f",  # w is the inner wing's angle above level, rad
+        "up": "vec4f",  # w is the outer wing's
+        "tint": "vec4f",
+    },
+)
+LINK = Struct("Link", {"start": "vec3f", "end": "vec3f"})  # in the world, m
+LINKS = Struct("Links", {"count": "u32", "segments": (LINK, MAX_LINKS)})
+
+_TINTS = {f"TINT_{name.upper()}": index for index, name in enumerate(COLOUR_MODES)}
+DECLARATIONS = {"render/declarations": Source("<render/declarations>", declared(globals() | _TINTS))}
