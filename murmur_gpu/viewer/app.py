@@ -1,28 +1,16 @@
 """The live window's loop: events, steps, a picture, the panel."""
 
-import contextlib
-import sys
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from murmur_gpu.errors import DeviceError, InputError
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
 from murmur_gpu.gpu.runtime.interrupts import interrupts_held
-from murmur_gpu.gpu.runtime.queue import queue_of
-from murmur_gpu.io.scene_file import write_scene
-from murmur_gpu.render import COLOUR_MODES
-from murmur_gpu.viewer.controller import Controller
-from murmur_gpu.viewer.controls import KEYS, SYNONYMS, Mouse, key_list
-from murmur_gpu.viewer.film import write_picture
-from murmur_gpu.viewer.gauges import Gauges
+from murmur_gpu.viewer.app_state import AppState
+from murmur_gpu.viewer.controls import KEYS, SYNONYMS, Mouse
 from murmur_gpu.viewer.governor import Governor
-from murmur_gpu.viewer.pace import Pace
-from murmur_gpu.viewer.paths import unused_path
-from murmur_gpu.viewer.step_timer import StepTimer
 from murmur_gpu.viewer.view import View
-from murmur_gpu.viewer.window import HAS_PANEL, Event, Window
+from murmur_gpu.viewer.window import HAS_PANEL, Event
 
 if TYPE_CHECKING:
     from murmur_gpu.viewer.panel import Panel
@@ -31,23 +19,11 @@ _IDLE_SECONDS = 0.1  # between looks at a window that cannot be seen
 _SHORTEST_FRAME = 1 / 400  # s, where presenting does not wait for the display
 
 
-class App:
-    """`quality` is None to let it adapt."""
-
+class App(AppState):
     def __init__(self, view: View, size: tuple[int, int], quality: str | None, with_panel: bool) -> None:
-        device = shared_device()
-        self._queue = queue_of(device)
-        self.view: View = view
-        self.controller: Controller = view.controller
-        self.window: Window = Window(device, size)
-        self.fixed_quality = quality
-        self.pace = Pace()
-        self.step_timer = StepTimer(device)
-        self.gauges = Gauges(self.controller)
-        self.notice = ("", 0.0)  # the last thing said to the user, and when
-        self.shows_panel, self.shows_keys = with_panel, False
+        super().__init__(view, size, quality, with_panel)
         self.panel: Panel | None = None
-        first_quality, bearable = ("low", 1 / 9) if is_software(device) else ("high", 1 / 40)
+        first_quality, bearable = ("low", 1 / 9) if is_software(shared_device()) else ("high", 1 / 40)
         self._governor = Governor(first_quality, self.window.refresh_period, bearable)
         self._mouse = Mouse(view)
         self._was_hidden = False
@@ -100,48 +76,6 @@ class App:
         paused = ", paused" if controller.paused else ""
         window.set_title(f"murmur: {name}, {controller.scene.birds:,} birds{paused}")
         return True
-
-    def tell(self, message: str) -> None:
-        if message != self.notice[0]:
-            print(f"murmur: {message}", file=sys.stderr)
-        self.notice = message, time.perf_counter()
-
-    @contextlib.contextmanager
-    def refusals_told(self) -> Iterator[None]:
-        """What the user asks for may be refused; that is no reason to close the window."""
-        try:
-            yield
-        except (InputError, OSError) as error:
-            self.tell(str(error))
-        except (DeviceError, MemoryError) as error:  # a flock too large, or too dense to step exactly
-            self._queue.check_not_lost()
-            self.controller.paused = True
-            self.tell(f"Paused: {str(error) or 'out of memory'}")
-
-    def toggle_panel(self) -> None:
-        self.shows_panel = not self.shows_panel
-
-    def toggle_keys(self) -> None:
-        self.shows_keys = not self.shows_keys
-        if not self.panel:
-            print("\n".join(f"{name:<20}{meaning}" for name, meaning in key_list()), file=sys.stderr)
-
-    def next_colour(self) -> None:
-        colour = COLOUR_MODES[(COLOUR_MODES.index(self.view.look.colour) + 1) % len(COLOUR_MODES)]
-        self.view.look = replace(self.view.look, colour=colour)
-        self.tell(f"Colour: {colour}")
-
-    def save_picture(self) -> None:
-        path = unused_path("murmur", ".png")
-        self.view.look = replace(self.view.look, quality="high")
-        self.view.aim(self.window.size[0] / self.window.size[1], 0.0)
-        write_picture(path, self.view.picture(self.window.size))
-        self.tell(f"Saved {path}")
-
-    def save_scene(self) -> None:
-        path = unused_path("murmur", ".toml")
-        write_scene(path, self.controller.scene)
-        self.tell(f"Saved {path}")
 
     def _advance(self, elapsed: float) -> None:
         controller, before = self.controller, self.controller.shown_time

@@ -1,18 +1,16 @@
 """What the keys and the mouse do."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from murmur_gpu.core.state import Array
+from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.view import Place, View
-
-if TYPE_CHECKING:
-    from murmur_gpu.viewer.app import App
-    from murmur_gpu.viewer.window import Event
+from murmur_gpu.viewer.window import HAS_PANEL, Event
 
 _NUDGE = 0.08  # rad
 _NOTCH = 1.15  # magnification
@@ -23,7 +21,7 @@ _STILL = 0.006  # of the picture; a press that moves less is a click
 @dataclass(frozen=True)
 class Key:
     meaning: str
-    act: Callable[["App"], object]
+    act: Callable[[AppState], object]
 
 
 KEYS = {
@@ -52,7 +50,7 @@ KEYS = {
     "S": Key("save the settings as a scene file", lambda app: app.save_scene()),
     "Tab": Key("hide or show the panel", lambda app: app.toggle_panel()),
     "F11": Key("full screen", lambda app: app.window.toggle_full_screen()),
-    "H": Key("list the keys", lambda app: app.toggle_keys()),
+    "H": Key("list the keys", lambda app: _toggle_keys(app)),
     "Q": Key("quit", lambda app: app.window.ask_to_close()),
 }
 SYNONYMS = {"=": "+", "?": "H"}
@@ -72,6 +70,12 @@ def key_list() -> list[tuple[str, str]]:
     return [*_GESTURES.items(), *((" ".join(keys), meaning) for meaning, keys in names.items())]
 
 
+def _toggle_keys(app: AppState) -> None:
+    app.shows_keys = not app.shows_keys
+    if not HAS_PANEL:
+        print("\n".join(f"{name:<20}{meaning}" for name, meaning in key_list()), file=sys.stderr)
+
+
 class Mouse:
     def __init__(self, view: View) -> None:
         self._view = view
@@ -79,7 +83,7 @@ class Mouse:
         self._dragged = False
         self._predator_depth: Array | None = None  # a point in the plane that the predator is dragged in
 
-    def handle(self, event: "Event") -> None:
+    def handle(self, event: Event) -> None:
         view = self._view
         if event.kind == "wheel":
             view.rig.magnify(_NOTCH**event.notches)
@@ -94,7 +98,7 @@ class Mouse:
             if not self._dragged:
                 view.choose_bird(event.place)
 
-    def _press(self, event: "Event") -> None:
+    def _press(self, event: Event) -> None:
         view = self._view
         self._held, self._dragged, self._predator_depth = event.place, False, None
         if event.shift:

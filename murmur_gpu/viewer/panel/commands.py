@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
@@ -11,12 +10,10 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.render import COLOUR_MODES, QUALITIES
 from murmur_gpu.viewer import staging
+from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.panel.sliders import Sliders
 from murmur_gpu.viewer.panel.widgets import buttons, choice, explain, section, typed_number
 from murmur_gpu.viewer.rig import CAMERAS
-
-if TYPE_CHECKING:
-    from murmur_gpu.viewer.app import App
 
 _AUTOMATIC = "automatic"
 
@@ -24,7 +21,7 @@ _AUTOMATIC = "automatic"
 class Commands:
     """What the user asks for is put on `asked`, to be done once the frame's widgets are all laid out."""
 
-    def __init__(self, app: "App", asked: list[Callable[[], object]]) -> None:
+    def __init__(self, app: AppState, asked: list[Callable[[], object]]) -> None:
         self._app, self._asked = app, asked
         self._sliders = Sliders()
 

@@ -3,7 +3,6 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import wgpu
 from imgui_bundle import ImVec2, imgui, implot
@@ -13,6 +12,7 @@ from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.gpu.runtime.failures import refusal_named
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.render.passes import RenderPass
+from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.controls import key_list
 from murmur_gpu.viewer.panel import theme
 from murmur_gpu.viewer.panel.commands import Commands
@@ -21,10 +21,7 @@ from murmur_gpu.viewer.panel.timeline import show_timeline
 from murmur_gpu.viewer.panel.trials import Trials
 from murmur_gpu.viewer.panel.widgets import em
 from murmur_gpu.viewer.replay import Replay
-
-if TYPE_CHECKING:
-    from murmur_gpu.viewer.app import App
-    from murmur_gpu.viewer.window import Event
+from murmur_gpu.viewer.window import Event
 
 _NOTICE_SECONDS = 6.0
 _IDLE_PERIOD = 0.045  # s between layouts while the user only watches; readings come no faster
@@ -41,7 +38,7 @@ _FIXED = (
 
 
 class Panel:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: AppState) -> None:
         self._app = app
         self._device = shared_device()
         imgui.create_context()
@@ -59,7 +56,7 @@ class Panel:
         self.trials = Trials(self._backend)
         self._commands = Commands(app, self._asked)
 
-    def takes(self, event: "Event") -> bool:
+    def takes(self, event: Event) -> bool:
         """Whether the event is meant for the panel and not for the picture."""
         self._since_event = 0.0
         if event.kind == "key":

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
@@ -14,11 +14,9 @@ from murmur_gpu.measure.correlation import Correlation
 from murmur_gpu.measure.motion import Histogram
 from murmur_gpu.measure.result import UNITS, Measurement
 from murmur_gpu.physics.random import random_polarisation
+from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.panel.theme import AMBER, GREY, TEAL
 from murmur_gpu.viewer.panel.widgets import em, explain, legible, section
-
-if TYPE_CHECKING:
-    from murmur_gpu.viewer.app import App
 
 _LABELS = {
     "polarisation": "polarisation Φ",
@@ -35,7 +33,7 @@ _KEEPING_UP = 0.95  # of the speed asked for
 _STILL_PLOT = implot.Flags_.no_title | implot.Flags_.no_inputs | implot.Flags_.no_mouse_text
 
 
-def show_readouts(app: "App") -> None:
+def show_readouts(app: AppState) -> None:
     reading = app.gauges.latest
     if section("Measurements", opened=True):
         _numbers(app, reading)
@@ -53,7 +51,7 @@ def show_readouts(app: "App") -> None:
         _speeds(cast(Histogram, reading.speed_histogram))
 
 
-def _numbers(app: "App", reading: Measurement | None) -> None:
+def _numbers(app: AppState, reading: Measurement | None) -> None:
     controller, pace = app.controller, app.pace
     for label, value, help in _measured_rows(reading, app.gauges.clusters, controller.model.space.dim):
         _row(label, value, help)
