@@ -13,7 +13,7 @@ from murmur_gpu.gpu.runtime import table
 from murmur_gpu.gpu.runtime.device import is_software
 from murmur_gpu.gpu.runtime.dispatch import group_counts
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
-from murmur_gpu.gpu.runtime.layout import Struct
+from murmur_gpu.gpu.runtime.layout import Struct, declared
 from murmur_gpu.gpu.runtime.queue import Queue
 from murmur_gpu.gpu.runtime.shader import Source, compose
 from murmur_gpu.gpu.step.queries import queued
@@ -183,3 +183,18 @@ def test_a_folded_dispatch_has_few_idle_groups(groups):
     x, y = group_counts(groups)
     assert max(x, y) <= 65_535
     assert groups <= x * y < 1.01 * groups
+
+
+def test_a_shader_sees_the_declared_structs_and_constants(device):
+    pair = Struct("Pair", {"first": "u32", "place": "vec2f", "rows": ("vec4f", 2)})
+    names = {"PAIR": pair, "COUNT": 3, "SCALE": 0.5, "SHIFT": (1.0, 2.0), "WORDS": ("left", "out")}
+    text = """
+@bind var<storage, read> pair: Pair;
+@bind var<storage, read_write> out: array<u32>;
+@compute @workgroup_size(1) fn main() {
+    out[0] = pair.first * COUNT;
+    out[1] = u32(pair.place.y * SCALE + SHIFT.y + pair.rows[1].w);
+}"""
+    record = pair.record(first=5, place=(0, 20), rows=np.arange(8).reshape(2, 4))
+    given = {"pair": device.create_buffer_with_data(data=record.tobytes(), usage="STORAGE")}
+    assert list(run_shader(device, declared(names) + text, 2, resources=given)) == [15, 19]

@@ -1,4 +1,4 @@
-// Twin of physics/random.py, bit for bit.
+// Random numbers hashed from seed, bird, step and purpose. Twin of physics/random.py, bit for bit.
 #import lib/vectors
 
 const GOLDEN = 0x9E3779B9u;

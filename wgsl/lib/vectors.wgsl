@@ -1,4 +1,4 @@
-// Twin of physics/vectors.py.
+// Unit vectors, rotations and the like. Twin of physics/vectors.py.
 #import lib/angles
 
 const TINY = 1e-15;

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import wgpu
 
-from murmur_gpu.gpu.runtime.kernel import Kernel, Resources, group_counts
+from murmur_gpu.gpu.runtime.dispatch import group_counts
+from murmur_gpu.gpu.runtime.kernel import Kernel, Resources
 from murmur_gpu.gpu.runtime.shader import Provided, compose
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.models.model import Model
