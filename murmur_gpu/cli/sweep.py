@@ -27,9 +27,7 @@ def sweep(
         ),
     ],
     scene: options.SceneArgument = "starling",
-    out: Annotated[Path, typer.Option(help="The folder to write into, and to continue from.")] = Path(
-        "sweep"
-    ),
+    out: Annotated[Path, typer.Option(help="The folder to write into and continue from.")] = Path("sweep"),
     repeats: Annotated[int, typer.Option(min=1, help="Runs at each point, with different seeds.")] = 4,
     steps: Annotated[int, typer.Option(min=0, help="Steps that are measured, after the burn-in.")] = 300,
     burn_in: Annotated[
@@ -51,8 +49,9 @@ def sweep(
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask scheduler; its file will do too.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Give up after this long with no worker that can fly.")
-    ] = 600.0,
+        float | None,
+        typer.Option(metavar="SECONDS", help="Patience with no usable worker.  [default: ten minutes]"),
+    ] = None,
     batch: Annotated[
         int | None, typer.Option(min=1, help="The most runs flown together.  [default: as suits the device]")
     ] = None,

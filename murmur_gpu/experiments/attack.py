@@ -4,7 +4,7 @@ Each attacked flock has a twin with the same random numbers and no falcon.
 """
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length
 from murmur_gpu.plotting import plots
 from murmur_gpu.simulation import Simulation
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ONE_STOOP = {"predator.rest": 1000}
 _WATCH = 8.0  # s from the launch; the falcon arrives after 2 to 4.5
@@ -66,13 +63,7 @@ class _Attack:
 def run(lab: Lab) -> Findings:
     birds, replicas, relax = lab.birds(4000, 1500), lab.replicas(12, 3), lab.pick(15.0, 5.0)
     lab.plan(2 * replicas * birds * (relax + _WATCH + _LATER))
-    simulation = lab.simulation(
-        "starling-field",
-        birds=birds,
-        replicas=2 * replicas,
-        seed=2 * lab.seeds(replicas),
-        params=UNLEASHED | _ONE_STOOP,
-    )
+    simulation = lab.groups("starling-field", 2, birds, replicas, UNLEASHED | _ONE_STOOP)
     lab.fly(simulation, relax)
     simulation.set([{"predator.mode": "hunt"}] * replicas + [{"predator.mode": "off"}] * replicas)
     attacks = _watched(lab, simulation, replicas)
@@ -141,7 +132,7 @@ def _birds(wave: RollWave) -> dict[str, Array]:
     }
 
 
-def draw(figure: "Figure", findings: Findings) -> None:
+def draw(figure: "plots.Figure", findings: Findings) -> None:
     one, fronts, flash, groups = plots.panels(figure, 4)
     birds, summary = findings.curves["birds"], findings.summary
     for series, (name, label) in enumerate([("rolled", "banks hard"), ("alarmed", "is alarmed")]):
