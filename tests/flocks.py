@@ -97,6 +97,7 @@ def assert_same_bits(first, second):
     np.testing.assert_array_equal(first.velocities, second.velocities)
     np.testing.assert_array_equal(first.predators.positions, second.predators.positions)
     np.testing.assert_array_equal(first.predator.closest_approach, second.predator.closest_approach)
+    np.testing.assert_equal(dict(first.fields), dict(second.fields))
     assert (first.time, first.step) == (second.time, second.step)
 
 

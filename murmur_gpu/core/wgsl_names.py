@@ -23,10 +23,14 @@ _RESERVED = """
 """
 
 
-def check_name(kind: str, name: object) -> None:
+def check_spelling(kind: str, name: object) -> str:
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise InputError(f"{kind} must be lower-case letters, digits and _, a letter first, not {name!r}")
-    if keyword.iskeyword(name):
+    return name
+
+
+def check_name(kind: str, name: object) -> None:
+    if keyword.iskeyword(check_spelling(kind, name)):
         raise InputError(f"{kind} cannot be {name!r}, a word that Python reserves; try '{name}_value'")
     if name in _RESERVED.split():
         raise InputError(f"{kind} cannot be {name!r}, a word that WGSL reserves; try '{name}_value'")

@@ -14,7 +14,6 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import random_headings, settled
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_pieces import has_method
 from murmur_gpu.physics.contract import EVERYONE, Pose
 from murmur_gpu.physics.vectors import TINY, length, unit, unit_or
 
@@ -114,7 +113,7 @@ def _started(models: Sequence[Model], state: State, on_gpu: bool) -> State:
     """Each engine uses its own form of the start, and the GPU the numpy form if there is no other."""
     start, space = models[0].start, models[0].space
     has_wgsl = bool(getattr(start, "wgsl", ""))
-    if not has_wgsl and not has_method(start, "place"):
+    if not models[0].can_start:
         raise InputError(
             "the start has neither WGSL nor a `place` method here; pass its class in rules=[...]"
         )

@@ -11,7 +11,7 @@ import numpy as np
 from murmur_gpu.core.fields import MAX_FIELD_NUMBERS, Field, Fields
 from murmur_gpu.core.params import Parameter, Piece, Value, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.core.wgsl_names import check_name
+from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError, piece_title, unknown_name
 from murmur_gpu.models.individuals import (
     GROUP_SIZES,
@@ -104,14 +104,14 @@ class Model:
         for rule in self.rules:
             if rule.section in taken:
                 raise InputError(
-                    f"a rule cannot have the section {rule.section!r}; in use are {', '.join(sorted(taken))}. "
-                    "To replace a rule, name it in `without`"
+                    f"a rule cannot have the section {rule.section!r}; in use are "
+                    f"{', '.join(sorted(taken))}. To replace a rule, name it in `without`"
                 )
             taken.add(rule.section)
         if len(self.groups) > MAX_GROUPS:
             raise InputError(f"a model may have at most {MAX_GROUPS} groups, not {len(self.groups)}")
         for group in self.groups:
-            check_name("the name of a group", group.name)
+            check_spelling("the name of a group", group.name)
             if group.name in (*taken, Goal.section, REST):
                 raise InputError(f"a group cannot be named {group.name!r}, which has a meaning already")
 
@@ -221,6 +221,11 @@ class Model:
     def default_fields(self, shape: tuple[int, ...]) -> dict[str, Array]:
         """For birds along these axes."""
         return {name: np.full(shape + it.shape, it.default, np.float64) for name, it in self.fields.items()}
+
+    @property
+    def can_start(self) -> bool:
+        """False if its start is only in Python, and a file has stood in for the class."""
+        return bool(getattr(self.start, "wgsl", "")) or has_method(self.start, "place")
 
     def has_function(self, piece: Behaviour, name: str) -> bool:
         """In either of its forms."""

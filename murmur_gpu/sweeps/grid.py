@@ -30,7 +30,7 @@ class Axis:
 def checked_axes(vary: Vary, model: Model) -> tuple[Axis, ...]:
     if not isinstance(vary, Mapping) or not vary:
         raise InputError(f"vary must map names to values, as in {{'noise.strength': [1, 2]}}, not {vary!r}")
-    declared = {"birds": _BIRDS} | model.declared()
+    declared = {"birds": _BIRDS} | model.settable()
     axes = tuple(_axis(key, values, declared) for key, values in vary.items())
     names = [name for axis in axes for name in axis.names]
     for name in names:

@@ -19,6 +19,7 @@ from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
+from murmur_gpu.physics.rules.goal import Goal
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis
 from murmur_gpu.version import __version__
 
@@ -70,6 +71,10 @@ class Plan:
         """All that the results depend on, but for the adapter, as JSON holds it."""
         first = self.points[0]
         fixed = {name: value for name, value in first.model.values().items() if name not in first.values}
+        if (
+            first.model.goal == Goal() and first.model.goal in first.model.steering
+        ):  # as earlier folders have it
+            fixed = {name: value for name, value in fixed.items() if not name.startswith("goal.")}
         record: dict[str, Any] = plain(
             {
                 "version": __version__,
@@ -84,18 +89,21 @@ class Plan:
                 "python_rules": self._python_digests(),
             }
         )
+        if first.model.traits:
+            record["traits"] = {trait.name: trait.digest for trait in first.model.traits}
         preset, pieces = PRESETS.get(self.scene.preset), piece_names(first.model)
         built_in = pieces | {"rules": [name for name in pieces["rules"] if not name.startswith(OWN)]}
         return record if preset and built_in == piece_names(preset.model) else record | {"pieces": pieces}
 
     def _python_digests(self) -> dict[str, str]:
-        """For each user's rule whose Python takes part, a digest that an edit of it changes."""
+        """For each user's piece whose Python takes part, a digest that an edit of it changes."""
         own = {code.section for code in self.scene.model.own_code}
         digests = {}
-        for index, rule in enumerate(self.scene.model.rules):
-            if rule.section in own and (derives_constants(rule) or self.protocol.engine == "numpy"):
-                text = repr([it.model.rules[index].derived(it.model.clock.dt) for it in self.points])
-                if self.protocol.engine == "numpy":
+        for index, rule in enumerate(self.scene.model.behaviours):
+            runs_in_numpy = self.protocol.engine == "numpy" or not getattr(rule, "wgsl", "")
+            if rule.section in own and (derives_constants(rule) or runs_in_numpy):
+                text = repr([it.model.behaviours[index].derived(it.model.clock.dt) for it in self.points])
+                if runs_in_numpy:
                     with contextlib.suppress(OSError, TypeError):  # a class typed at a prompt has no source
                         text += inspect.getsource(type(rule))
                 digests[rule.section] = hashlib.sha256(text.encode()).hexdigest()
@@ -118,6 +126,7 @@ def grid_points(
         points.append(
             Point(values, scene.model.with_values({**params, **changes}), values.get("birds", scene.birds))
         )
+        points[-1].model.check_birds(points[-1].birds)
     return tuple(points)
 
 

@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from murmur_gpu.core.params import whole_number
 from murmur_gpu.engines.reference import ReferenceEngine
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import checked_number
-from murmur_gpu.io.scene_file import find_scene
-from murmur_gpu.models.model import dotted_values
-from murmur_gpu.models.replicas import MAX_REPLICAS, replica_seeds
-from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.io.scene_file import SceneLike, find_scene
+from murmur_gpu.models.model import GROUPS, dotted_values
+from murmur_gpu.models.replicas import MAX_REPLICAS, checked_traits, replica_seeds
+from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED
+from murmur_gpu.physics.contract import Behaviour
 from murmur_gpu.sweeps import cluster, migration
 from murmur_gpu.sweeps.batches import Outcomes, birds_a_batch, fly, packed
 from murmur_gpu.sweeps.folder import Folder
@@ -31,7 +32,7 @@ _WAIT = 600.0  # s
 
 
 def sweep(
-    scene: str | os.PathLike[str] | Scene = "starling",
+    scene: SceneLike = "starling",
     vary: Vary | None = None,
     *,
     repeats: int = 4,
@@ -42,7 +43,10 @@ def sweep(
     birds: int | None = None,
     seed: int | None = None,
     params: Mapping[str, object] | None = None,
-    rules: Sequence[Rule] = (),
+    rules: Sequence[Behaviour] = (),
+    without: Iterable[str] = (),
+    groups: Mapping[str, Mapping[str, object]] | None = None,
+    traits: Mapping[str, ArrayLike] | None = None,
     engine: str = "gpu",
     out: str | os.PathLike[str] | None = None,
     plot: str | None = None,
@@ -60,7 +64,7 @@ def sweep(
         steps, burn_in, every: after `burn_in` steps (by default `steps`), `steps` more are taken and
             measured every so many. The table has each measurement's mean and standard deviation in time.
         measures: their names, or "all"; by default the cheap ones.
-        birds, seed, params, rules, engine: as for `Simulation`.
+        birds, seed, params, rules, without, groups, traits, engine: as for `Simulation`.
         out: a folder for the table, the figure and finished runs, from which the same call continues.
         plot: the measurement in that figure; by default the first.
         force: discard whatever sweep `out` holds.
@@ -69,17 +73,22 @@ def sweep(
         batch: the most runs flown together; by default as suits the device. No result depends on it.
         progress: is told the runs finished and the runs in all, at the start and after each batch.
     """
-    found = find_scene(scene).with_rules(rules)
-    axes = checked_axes({} if vary is None else vary, found.model)
+    found = find_scene(scene).with_rules(rules, without)
+    model = found.model if groups is None else found.model.with_groups(groups)
+    fixed = dotted_values({} if params is None else params)
+    declaring = {name: value for name, value in fixed.items() if name.startswith(f"{GROUPS}.")}
+    axes = checked_axes({} if vary is None else vary, model.with_values(declaring))
     if birds is not None:
         if any("birds" in axis.names for axis in axes):
             raise InputError("birds is both set and varied")
         found = replace(found, birds=whole_number("birds", birds, 1, MAX_BIRDS))
+    arrays = checked_traits(model, {} if traits is None else traits, found.birds, None)
+    found = replace(found, model=model.with_values({}, {name: rows[0] for name, rows in arrays.items()}))
     if engine not in _ENGINES:
         raise unknown_name("engine", engine, _ENGINES)
     repeats = whole_number("repeats", repeats, 1, MAX_RUNS)
     seeds = replica_seeds(whole_number("seed", found.seed if seed is None else seed, 0, MAX_SEED), repeats)
-    points = grid_points(found, axes, dotted_values({} if params is None else params), repeats)
+    points = grid_points(found, axes, fixed, repeats)
     steps = whole_number("steps", steps, 0, _MOST_STEPS)
     protocol = Protocol(
         steps if burn_in is None else whole_number("burn_in", burn_in, 0, _MOST_STEPS),

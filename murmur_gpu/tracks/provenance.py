@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 FORMAT = "murmur-recording"
 FORMAT_VERSION = 3
 NOT_A_RECORDING = "it is not a murmur recording; save other tracks as CSV, Parquet or .npy"
+FIELD = "field_"  # before a field's name, in the name of its variable or column
 SAME_TIME = 2.5e-6  # s; a quarter of the shortest step
 
 _NEEDED = {"preset": str, "params": dict, "rules": dict, "birds": int, "seed": int, "every": int}
@@ -44,6 +45,14 @@ class Provenance(dict[str, Any]):
     @property
     def has_lost_history(self) -> bool:
         return self.changes is None and self["format_version"] > 1
+
+    @property
+    def field_shapes(self) -> dict[str, tuple[int, ...]]:
+        """Of one bird's value of each field that the frames hold."""
+        dim = self["params"]["space.dim"]
+        return {
+            name: (dim,) if isinstance(it["default"], list) else () for name, it in self["fields"].items()
+        }
 
     def with_history(self, changes: Iterable[Change]) -> "Provenance":
         if self["format_version"] > 1:

@@ -19,6 +19,7 @@ from murmur_gpu.physics.vectors import length
 from murmur_gpu.tracks import formats
 from murmur_gpu.tracks.assemble import assembled
 from murmur_gpu.tracks.formats import csv_file
+from murmur_gpu.tracks.formats.field_columns import column_names, with_fields
 from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import Provenance
@@ -84,16 +85,18 @@ def read_tracks(
             return _checked_history(_adjusted(tracks_on_disk(paths[0], module.read), options), options)
     stems = [path.stem for path in paths]
     lone_ids = stems if len(set(stems)) == len(stems) else [str(path) for path in paths]
-    parts, records = [], []
+    parts, records, tables = [], [], []
     for path, lone_id in zip(paths, lone_ids, strict=True):
         with _blaming(path):
-            part, record = _samples(path, lone_id, options, alone=len(paths) == 1)
+            part, record, table = _samples(path, lone_id, options, alone=len(paths) == 1)
         parts.append(part)
         records.append(record)
+        tables += [table] if record and record["fields"] else []
     name = str(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     if any(record != records[0] for record in records):
         raise InputError(f"{name} are not all of one run; analyse each by itself")
-    return _checked_history(assembled(name, parts, options, records[0]), options)
+    tracks = _checked_history(assembled(name, parts, options, records[0]), options)
+    return with_fields(tracks, records[0], pd.concat(tables)) if records[0] and tables else tracks
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +138,8 @@ def _files(source: PathName | Iterable[PathName]) -> list[Path]:
 
 def _samples(
     path: Path, lone_id: str, options: ReadOptions, alone: bool
-) -> tuple[Samples, Provenance | None]:
+) -> tuple[Samples, Provenance | None, Any]:
+    """Last comes the table, if the file is one."""
     suffix = path.suffix.lower()
     if suffix in _FOREIGN:
         raise InputError(f"it is {_FOREIGN[suffix]}")
@@ -148,12 +152,14 @@ def _samples(
             raise InputError(
                 f"it is not a plain array of numbers (pickles are never read): {error}"
             ) from None
-        return array_samples(array, str(path), lone_id, options), None
+        return array_samples(array, str(path), lone_id, options), None, None
     table, record = (formats.format_of(path) if suffix == ".parquet" else csv_file).read_table(path, options)
     if record:
         _check_recording_options(options)
         options = replace(options, length_unit="m", time_unit="s")
-    return table_samples(table, str(path), lone_id, options, alone), record
+    of_fields = [it for columns in column_names(record).values() for it in columns] if record else []
+    flight = table.drop(columns=of_fields, errors="ignore") if of_fields else table
+    return table_samples(flight, str(path), lone_id, options, alone), record, table
 
 
 def _check_recording_options(options: ReadOptions) -> None:
@@ -195,4 +201,5 @@ def _adjusted(tracks: Tracks, options: ReadOptions) -> Tracks:
 def _moving_frame(tracks: Tracks, least_speed: float, index: int) -> Frame:
     frame = tracks.read_frame(index)
     kept = length(frame.velocities) >= least_speed
-    return Frame(frame.animals[kept], frame.positions[kept], frame.velocities[kept], frame.predators)
+    fields = {name: values[kept] for name, values in frame.fields.items()}
+    return Frame(frame.animals[kept], frame.positions[kept], frame.velocities[kept], frame.predators, fields)

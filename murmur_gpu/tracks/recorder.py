@@ -224,13 +224,18 @@ class Recorder:
         positions, velocities, predators = (
             [array[self._replica].copy() for array in arrays] if simulation.replicas else arrays
         )
+        fields = {
+            name: it[self._replica].copy() if simulation.replicas else it for name, it in now.fields.items()
+        }
         images = None
         if self._crossings and model.space.periodic:
             follows = same_space and math.isfinite(self._last_time)
             self._next_look = now.step + self._crossings.look(model, positions, velocities, follows)
             images = self._crossings.images
         history = b"".join(self._changes) if is_frame else b""
-        return HeldFrame(now.step, now.time, positions, velocities, predators, model.space, images, history)
+        return HeldFrame(
+            now.step, now.time, positions, velocities, predators, model.space, images, history, fields
+        )
 
     def _hold(self, frame: HeldFrame) -> None:
         self._changes, self._last_step, self._last_time = [], frame.step, frame.time

@@ -1,6 +1,5 @@
 """Trajectories from any source, a frame at a time."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,9 +12,11 @@ from murmur_gpu.core.params import whole_number
 from murmur_gpu.core.state import Array, Indices, Snapshot
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import RESUME, SET, START, Change
+from murmur_gpu.io.scene_file import SceneLike, find_scene
+from murmur_gpu.models.individuals import GROUP_SIZES, REST, Group, group_ends, group_numbers
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
-from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.contract import Behaviour
 from murmur_gpu.physics.vectors import unit
 from murmur_gpu.tracks.provenance import SAME_TIME, Provenance, recorded_scene
 
@@ -34,6 +35,7 @@ class Frame:
     positions: Array  # (animals, dim)
     velocities: Array  # NaN where unknown
     predators: Array | None = None  # positions and velocities, (2, predators, dim), if any was recorded
+    fields: Mapping[str, Array] = field(default_factory=dict)  # a recording's, with a row for each animal
 
 
 def _alike(flown: Array, recorded: Array) -> bool:
@@ -144,6 +146,30 @@ class Tracks:
         return self._dense[1]
 
     @cached_property
+    def fields(self) -> dict[str, Array]:
+        """A recording's, by name: (frames, animals), or with dim for a vector."""
+        dense: dict[str, Array] = {}
+        for index, frame in enumerate(map(self.read_frame, range(len(self)))):
+            for name, values in frame.fields.items():
+                if name not in dense:
+                    dense[name] = np.full((len(self), len(self.ids), *values.shape[1:]), np.nan)
+                dense[name][index, frame.animals] = values
+        return dense
+
+    def groups(self, frame: int = 0) -> NDArray[np.str_]:
+        """The name of each animal's group at that frame. Only a recording has any but "rest"."""
+        if not self.provenance:
+            return np.full(len(self.ids), REST)
+        names, params = self.provenance["groups"], self.params(frame)
+        sizes = [
+            tuple((it, params[f"{name}.{it}"]) for it in GROUP_SIZES if f"{name}.{it}" in params)
+            for name in names
+        ]
+        ends = group_ends(list(map(Group, names, sizes)), self.provenance["birds"])
+        each: NDArray[np.str_] = np.array([*names, REST])[group_numbers(ends)[self.ids]]
+        return each
+
+    @cached_property
     def _dense(self) -> tuple[Array, Array]:
         positions, velocities = np.full((2, len(self), len(self.ids), self.dim), np.nan)
         for index in range(len(self)):
@@ -152,7 +178,7 @@ class Tracks:
             velocities[index, frame.animals] = frame.velocities
         return positions, velocities
 
-    def scene(self, frame: int = 0, rules: Sequence[Rule] = ()) -> Scene:
+    def scene(self, frame: int = 0, rules: Sequence[Behaviour] = ()) -> Scene:
         """A recording's own scene, with the values at `frame`. For other tracks, starlings with no roost."""
         if self.provenance:
             return recorded_scene(self.provenance, self.params(frame), rules)
@@ -160,7 +186,7 @@ class Tracks:
         model = base.model.with_values({"space.dim": self.dim, "leash.weight": 0})
         return Scene(base.preset, model, max(int(self.counts.max()), 1))
 
-    def repeat(self, *, engine: str | None = None, rules: Sequence[Rule] = ()) -> "Simulation":
+    def repeat(self, *, engine: str | None = None, rules: Sequence[Behaviour] = ()) -> "Simulation":
         """A recording's run at its first frame. As it steps, it undergoes the changes that the run did."""
         from murmur_gpu.simulation import Simulation
 
@@ -192,7 +218,7 @@ class Tracks:
     def simulation(
         self,
         frame: int = 0,
-        scene: str | os.PathLike[str] | Scene | None = None,
+        scene: SceneLike | None = None,
         *,
         params: Mapping[str, object] | None = None,
         **options: Any,
@@ -217,8 +243,14 @@ class Tracks:
             others = start.velocities[known]
             typical = unit(others.mean(axis=0)) * np.linalg.norm(others, axis=1).mean()
             velocities = np.where(known[:, None], start.velocities, typical)
+        if scene is None:
+            scene = self.scene(frame, options.pop("rules", ()) if self.provenance else ())
+        scene = find_scene(scene)
+        options.setdefault(
+            "fields", {name: it for name, it in start.fields.items() if name in scene.model.fields}
+        )
         return Simulation(
-            self.scene(frame) if scene is None else scene,
+            scene,
             params={"space.dim": self.dim, **(params or {})},
             positions=start.positions,
             velocities=velocities,

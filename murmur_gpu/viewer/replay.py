@@ -20,6 +20,7 @@ from murmur_gpu.measure.shape import nearest_distance
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import HUNT
 from murmur_gpu.physics.space import Space
+from murmur_gpu.physics.starts.cloud import Cloud
 from murmur_gpu.physics.vectors import TINY, length, unit_or
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.viewer.clock import natural_rate
@@ -50,8 +51,10 @@ class Replay(Controller):
         most = int(tracks.counts.max())
         self._keeps_places = len(tracks.ids) <= 2 * most  # so that a chosen bird stays the same animal
         model = scene.model.with_values({"space.dim": tracks.dim})
+        followed = _followed(tracks, replace(scene, model=model))
+        model = model if model.can_start else replace(model, start=Cloud())  # the tracks place the birds
+        self._followed = [name for name in followed if name in model.settable()]
         self._staged = replace(scene, model=model, birds=len(tracks.ids) if self._keeps_places else most)
-        self._followed = _followed(tracks, self._staged)
         self._cursor = 0.0
         super().__init__(self._staged)
         self.replaying = True
@@ -108,6 +111,7 @@ class Replay(Controller):
         arrays = {
             name: getattr(state, name)[:, rows] for name in ("positions", "headings", "speeds", "spins")
         }
+        arrays["fields"] = {name: values[:, rows] for name, values in state.fields.items()}
         predators = np.count_nonzero(state.predators["mode"])
         if predators > self.model.predator.count:  # it was raised, in a recording that does not say so
             super().set({"predator.count": predators})
@@ -134,7 +138,10 @@ class Replay(Controller):
         )
         velocities = state.headings[0] * speeds[:, None]
         self.simulation = Simulation(
-            scene, positions=state.positions[0, :, :dim], velocities=velocities[:, :dim]
+            scene,
+            positions=state.positions[0, :, :dim],
+            velocities=velocities[:, :dim],
+            fields={name: it[0] for name, it in state.fields.items()},
         )
         self.scene, self.replaying, self.paused = scene, False, False
 
@@ -177,7 +184,11 @@ class Replay(Controller):
     def _follow_parameters(self) -> None:
         if self._followed:
             recorded = self.tracks.params(self.frame)
-            values = {name: recorded[name] for name in self._followed}
+            # Until a group has a value of its own, it has the rest's.
+            values = {
+                name: recorded[name if name in recorded else name.partition(".")[2]]
+                for name in self._followed
+            }
             if self.model.with_values(values) != self.model:
                 super().set(values)
 
@@ -207,7 +218,11 @@ class Replay(Controller):
         flock = positions[None], unit_or(velocities, headings)[None], speeds[None], spins[None]
         seeds = np.array([self.scene.seed], np.uint32)
         predators = self._predators(now, then, share)
-        return now.animals, State(0, seeds, np.zeros((1, 3)), *flock, predators, fresh_tallies(1))
+        fields = self.model.default_fields(speeds[None].shape)
+        for name, values in now.fields.items():
+            if name in fields and fields[name].ndim == values.ndim + 1:
+                fields[name][0] = _in_3d(values) if values.ndim > 1 else values
+        return now.animals, State(0, seeds, np.zeros((1, 3)), *flock, predators, fresh_tallies(1), fields)
 
     def _predators(self, now: "Frame", then: "Frame", share: float) -> NDArray[Any]:
         """Those of the frame `now`, `share` of the way to where they are `then`."""

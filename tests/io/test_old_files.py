@@ -25,7 +25,7 @@ def in_a_copy(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", LATER)
-def test_a_checkpoint_flies_on_as_it_did_and_saves_as_format_2(name):
+def test_a_checkpoint_flies_on_as_it_did_and_saves_in_the_newest_format(name):
     mg.Simulation.load(f"{name}.npz").save("new.npz")
     sim = mg.Simulation.load("new.npz")
     np.testing.assert_allclose(
@@ -35,7 +35,7 @@ def test_a_checkpoint_flies_on_as_it_did_and_saves_as_format_2(name):
 
 def test_a_scene():
     scene = find_scene("scene.toml")
-    assert scene.model.pieces[:-4] == PRESETS["mill"].model.pieces[:-3]
+    assert scene.model.rules[:-1] == PRESETS["mill"].model.rules
     assert (scene.birds, scene.seed, scene.model.values()["lift.weight"]) == (6, 4, 3)
 
 

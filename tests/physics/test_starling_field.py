@@ -41,8 +41,7 @@ def steering(positions, velocities, params, engine):
 
 
 def rolls(sim):
-    state = sim.state()
-    return (state.spins * state.headings).sum(axis=-1)[0]
+    return sim.snapshot().fields["roll"]
 
 
 def test_alignment_weighs_by_distance_and_does_not_brake(engine):
@@ -106,9 +105,9 @@ def test_small_changes_of_speed_are_free_and_large_ones_are_stopped(engine):
 def started_line(params, engine, side=1):
     sim = flock(LINE, 12 * X, {"neighbours.k": 2} | params, engine)
     state = sim.state()
-    spins = state.spins.copy()
-    spins[0, 0] = side * (sim.params["roll.time"] + sim.params["roll.rest"]) * X
-    sim.set_state(replace(state, spins=spins))
+    clocks = np.zeros_like(state.speeds)
+    clocks[0, 0] = side * (sim.params["roll.time"] + sim.params["roll.rest"])
+    sim.set_state(replace(state, fields={"roll": clocks}))
     return sim
 
 

@@ -14,7 +14,7 @@ def plant(monkeypatch):
 
     All else is real: the set-up, the interventions, the measurements and the analysis. For each replica,
     `script(flock)` reads `time`, `params`, `replica` and `birds`, and writes what it likes into the arrays
-    `positions`, `velocities`, `spins` and `falcon`. Use it with the numpy engine.
+    `positions`, `velocities`, `spins`, `fields` and `falcon`. Use it with the numpy engine.
     """
 
     def planted(script):
@@ -32,6 +32,7 @@ def plant(monkeypatch):
                     positions=state.positions[replica],
                     velocities=velocities[replica],
                     spins=state.spins[replica],
+                    fields={name: values[replica] for name, values in state.fields.items()},
                     falcon=state.predators["position"][replica, 0],
                 )
                 script(flock)

@@ -12,7 +12,7 @@ fn note_unless_finite(sum: f32, faults: u32) {
 }
 
 // What a user's piece has given.
-fn checked_vector(value: vec3f, faults: u32) -> vec3f {
+fn checked_vec3f(value: vec3f, faults: u32) -> vec3f {
     note_unless_finite(dot(flattened(value), vec3f(1.0)), faults);
     return value;
 }
@@ -28,7 +28,7 @@ fn checked_move(value: Move, faults: u32) -> Move {
     return Move(flattened(value.displacement), unit_or(flattened(value.heading), updated.heading), value.speed, value.spin);
 }
 
-fn checked_number(value: f32, faults: u32) -> f32 {
+fn checked_f32(value: f32, faults: u32) -> f32 {
     note_unless_finite(value, faults);
     return value;
 }

@@ -5,6 +5,7 @@ import wgpu
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.queries import label_kernel
 
 
 class BirdLabels:
@@ -14,6 +15,7 @@ class BirdLabels:
         self._memory = memory
         self._census: tuple[wgpu.GPUBuffer, Kernel] | None = None
         self._clusters: tuple[wgpu.GPUBuffer, ClusterFinder] | None = None
+        self._numbers: dict[str, tuple[wgpu.GPUBuffer, Kernel]] = {}
 
     def neighbour_counts(self) -> wgpu.GPUBuffer:
         if self._census is None:
@@ -32,6 +34,15 @@ class BirdLabels:
             self._clusters = labels, ClusterFinder(self._memory, labels)
         self._clusters[1].run()
         return self._clusters[0]
+
+    def numbers(self, name: str) -> wgpu.GPUBuffer:
+        """An f32 a bird, and not a u32: its group's number or a field, as `label_kernel` names them."""
+        if name not in self._numbers:
+            labels = self._word_a_bird()
+            self._numbers[name] = labels, label_kernel(self._memory, name, labels)
+        labels, kernel = self._numbers[name]
+        submit(self._memory.device, [kernel])
+        return labels
 
     def _word_a_bird(self) -> wgpu.GPUBuffer:
         return self._memory.storage(4 * self._memory.sizes.total)

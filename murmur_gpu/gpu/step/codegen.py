@@ -106,7 +106,7 @@ def _checked(key: ShaderKey, kind: str, piece: type[Behaviour], function: str, *
 
 def _updates(key: ShaderKey, piece: type[Behaviour], *arguments: str) -> list[str]:
     return [
-        f"    updated.{name} = {_checked(key, 'number' if kind == 'f32' else 'vector', piece, name, *arguments)};"
+        f"    updated.{name} = {_checked(key, kind, piece, name, *arguments)};"
         for name, kind in _fields_of(key, piece)
     ]
 
@@ -124,9 +124,9 @@ def _steering(key: ShaderKey) -> str:
             additions += [f"    total_{index}{path} += term_{index}{path};" for path in code.sums]
             arguments.append(f"total_{index}")
         if "steer" in code.functions:
-            terms.append(_checked(key, "vector", rule, "steer", *arguments))
+            terms.append(_checked(key, "vec3f", rule, "steer", *arguments))
         if "revise" in code.functions:
-            revised = _checked(key, "vector", rule, "revise", "me", "steering")
+            revised = _checked(key, "vec3f", rule, "revise", "me", "steering")
             revisions.append(f"    steering = flattened({revised});")
         updates += _updates(key, rule, *arguments)
     lines += ["fn add_pair(me: Bird, other: Neighbour) {", *additions, "}"]

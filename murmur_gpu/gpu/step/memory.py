@@ -29,8 +29,8 @@ class FlockMemory:
     """Between steps the birds lie sorted by cell, a replica after another, with their neighbours found.
 
     places    position from the origin as f32 bits, and id
-    motion    every bird's flight, then every bird's spin, and so on for each row of fields and then of traits;
-              one table, since a pass may bind only eight buffers. Traits stay in id order
+    motion    every bird's flight, then its spin, each row of its fields and, in id order, of its traits;
+              one table, since a pass may bind only eight buffers
     starts    the first slot of each cell
     lists     the slots of each bird's k nearest, nearest first
     moved_*   birds on their way from steering to sorting, then the search's queues; free between steps

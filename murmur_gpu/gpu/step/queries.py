@@ -4,10 +4,12 @@ import numpy as np
 import wgpu
 
 from murmur_gpu.core.state import Indices
-from murmur_gpu.errors import DeviceError
-from murmur_gpu.gpu.runtime.kernel import submit
+from murmur_gpu.errors import DeviceError, unknown_name
+from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.runtime.readback import read_buffer
+from murmur_gpu.gpu.runtime.shader import Source
 from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.shader_key import words
 
 
 def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
@@ -19,8 +21,8 @@ def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
 
 def queued(memory: FlockMemory) -> dict[str, int]:
     """How many birds the last search handed on to each of the later passes."""
-    words = np.frombuffer(read_buffer(memory.device, memory.buffers["marks"], 12, 8), np.uint32)
-    return {"coarse": int(words[1]), "fallback": int(words[0])}
+    counts = np.frombuffer(read_buffer(memory.device, memory.buffers["marks"], 12, 8), np.uint32)
+    return {"coarse": int(counts[1]), "fallback": int(counts[0])}
 
 
 def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:
@@ -40,3 +42,17 @@ def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:
     memory.read_flocks()
     others = np.frombuffer(read_buffer(device, extra["others"]), np.uint32)[:total]
     return np.repeat(np.arange(birds), counts), others.astype(np.intp)
+
+
+def label_kernel(memory: FlockMemory, name: str, labels: wgpu.GPUBuffer) -> Kernel:
+    """A pass that fills `labels` with an f32 for each bird, by replica and id.
+
+    `name` is "group" for the group's number, a field's name, or a vector field's with ".x", ".y" or ".z".
+    A vector's own name gives its length.
+    """
+    numbers = {path: f"me.{path}" for path, _ in words(memory.key.fields)} | {"group": "f32(me.group)"}
+    numbers |= {field: f"length(me.{field})" for field, kind in memory.key.fields if kind == "vec3f"}
+    if name not in numbers:
+        raise unknown_name("field", name, numbers)
+    label = Source("<label>", f"fn label(me: Bird) -> f32 {{ return {numbers[name]}; }}")
+    return memory.kernel("step/label", extra={"labels": labels}, imports={"label": label})

@@ -16,7 +16,7 @@ Members = tuple[tuple[str, str], ...]  # of a struct: names and WGSL types
 class ShaderKey:
     """The generated WGSL is a function of this alone, so models with equal keys also round alike."""
 
-    rules: tuple[type[Rule], ...]
+    steering: tuple[type[Rule], ...]  # the predator among them
     predator: type[Predator]
     motion: type[Motion]
     start: type[Start]
@@ -38,7 +38,7 @@ class ShaderKey:
     def of(cls, models: Sequence[Model]) -> Self:
         model = models[0]
         return cls(
-            rules=tuple(map(type, model.rules)),
+            steering=tuple(map(type, model.steering)),
             predator=type(model.predator),
             motion=type(model.motion),
             start=type(model.start),
@@ -58,10 +58,6 @@ class ShaderKey:
             group_params=tuple(sorted({pair for each in models for pair in _group_params(each)})),
             traits=tuple(member for piece in model.traited for member in _trait_members(model, piece)),
         )
-
-    @property
-    def steering(self) -> tuple[type[Rule], ...]:
-        return (*self.rules, self.predator)
 
 
 def constants(piece: Piece, dt: float) -> dict[str, Any]:

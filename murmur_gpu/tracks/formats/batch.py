@@ -1,6 +1,6 @@
 """What a recorder hands to a format's writer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from murmur_gpu.core.state import Array
 from murmur_gpu.physics.space import Space
 from murmur_gpu.tracks.crossings import Crossings
+from murmur_gpu.tracks.formats.field_columns import field_columns
 from murmur_gpu.tracks.provenance import Provenance
 
 
@@ -22,6 +23,7 @@ class HeldFrame(NamedTuple):
     space: Space
     images: NDArray[np.int32] | None  # for a writer that counts crossings
     history: bytes  # of the changes since the frame before
+    fields: Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,26 @@ class FrameBatch:
     spaces: Sequence[Space]
     images: Sequence[NDArray[np.int32] | None]
     history: bytes  # of the changes that led to these frames
+    fields: Mapping[str, Array]  # (frames, birds), or with dim; a file holds those that its provenance names
 
     @classmethod
     def of(cls, frames: Sequence[HeldFrame]) -> Self:
-        *arrays, spaces, images, histories = zip(*frames, strict=True)
+        *arrays, spaces, images, histories, each = zip(*frames, strict=True)
         steps, times, positions, velocities, predators = map(np.array, arrays)
-        return cls(steps, times, positions, velocities, predators, spaces, images, b"".join(histories))
+        fields = {name: np.array([it[name] for it in each]) for name in each[0]}
+        return cls(
+            steps, times, positions, velocities, predators, spaces, images, b"".join(histories), fields
+        )
 
-    def long_table(self) -> Any:
-        """As a pyarrow table of id, t, x, y, z, vx, vy, vz; in 2D, with no z or vz."""
+    def long_table(self, provenance: Provenance) -> Any:
+        """As a pyarrow table of id, t, x, y, z, vx, vy, vz and the fields; in 2D, with no z or vz."""
         import pyarrow
 
         frames, birds, dim = self.positions.shape
         columns = {"id": np.tile(np.arange(birds), frames), "t": np.repeat(self.times, birds)}
         for prefix, vectors in (("", self.positions), ("v", self.velocities)):
             columns |= {prefix + "xyz"[axis]: vectors[..., axis].ravel() for axis in range(dim)}
-        return pyarrow.table(columns)
+        return pyarrow.table(columns | field_columns(provenance, self.fields))
 
 
 class Writer(Protocol):

@@ -17,7 +17,8 @@ from murmur_gpu.tracks.options import ReadOptions
 from murmur_gpu.tracks.provenance import FORMAT, Provenance, parsed_provenance
 from murmur_gpu.tracks.tables.text import parsed_table, read_text
 
-_LONGEST_LINE = 256  # bytes
+_LONGEST_LINE = 256  # bytes, without fields
+_LONGEST_FIELD = 3 * 25
 _DESCRIPTION, _HISTORY = ".json", ".history"
 _HAS_HISTORY = "has_history"  # in the description, so that the loss of that file is seen
 
@@ -41,7 +42,8 @@ class Writer:
         self.provenance = provenance or _provenance(path)
         history_file.mend(self._history)
         self._file = path.open("r+b", buffering=0)
-        start = max(self._file.seek(0, os.SEEK_END) - (self.provenance["birds"] + 2) * _LONGEST_LINE, 0)
+        line = _LONGEST_LINE + _LONGEST_FIELD * len(self.provenance["fields"])
+        start = max(self._file.seek(0, os.SEEK_END) - (self.provenance["birds"] + 2) * line, 0)
         self._file.seek(start)
         tail = self._file.read().decode("ascii")
         whole = tail[: _end_of_frames(tail, self.provenance["birds"])]
@@ -56,7 +58,7 @@ class Writer:
             if not self.provenance.get(_HAS_HISTORY):
                 self.provenance[_HAS_HISTORY] = True
                 self._describe(self.provenance)
-        table, text = batch.long_table(), io.BytesIO()
+        table, text = batch.long_table(self.provenance), io.BytesIO()
         if not self._file.tell():
             text.write(",".join(table.column_names).encode() + b"\n")
         self._csv.write_csv(table, text, self._csv.WriteOptions(include_header=False))

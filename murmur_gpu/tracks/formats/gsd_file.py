@@ -25,6 +25,7 @@ _PROVENANCE, _TIME, _CENTRE, _PREDATORS = (
     f"log/murmur/{name}" for name in ("provenance", "time", "centre", "predators")
 )
 _HISTORY = "murmur/history"  # not in the log, whose entries keep one shape
+_FIELD = "log/particles/murmur/"  # before a field's name
 _IMAGE = "particles/image"
 _ROOM = 4.0  # an open space's box over the largest coordinate, so that no bird is near another's image
 
@@ -105,6 +106,7 @@ class Writer:
             "particles/position": positions,
             "particles/velocity": velocities,
             "particles/orientation": _orientations(velocities.reshape(-1, 3)).reshape(frames, birds, 4),
+            **{_FIELD + name: batch.fields[name].astype(np.float32) for name in self.provenance["fields"]},
             _CENTRE: centres,
             _TIME: batch.times[:, None],
             _PREDATORS: batch.predators.reshape(frames, -1, dim),  # last: a frame that has it is whole
@@ -137,7 +139,8 @@ def _frame(file: Any, provenance: Provenance, index: int) -> Frame:
         for name in ("position", "velocity")
     )
     hunt = file.read_chunk(index, _PREDATORS).reshape(2, -1, len(centre))
-    return Frame(np.arange(len(positions)), positions + centre, velocities, present_predators(hunt))
+    fields = {name: file.read_chunk(index, _FIELD + name).astype(np.float64) for name in provenance["fields"]}
+    return Frame(np.arange(len(positions)), positions + centre, velocities, present_predators(hunt), fields)
 
 
 def _whole_frames(file: Any) -> int:

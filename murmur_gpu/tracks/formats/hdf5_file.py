@@ -16,7 +16,7 @@ from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
 from murmur_gpu.tracks.formats.batch import FrameBatch
 from murmur_gpu.tracks.formats.staged_file import StagedFile
-from murmur_gpu.tracks.provenance import NOT_A_RECORDING, Provenance, parsed_provenance
+from murmur_gpu.tracks.provenance import FIELD, NOT_A_RECORDING, Provenance, parsed_provenance
 from murmur_gpu.tracks.tracks import Frame, Tracks, present_predators
 
 _CHUNK_ROWS = 2048  # birds × frames, at the least; also the frames in a chunk of what has one row a frame
@@ -44,7 +44,7 @@ class Writer:
         self._staged = StagedFile(path.open("r+b", buffering=0))
         self._file = h5py.File(self._staged, "r+")
         self.provenance = _provenance(self._file)
-        self._datasets = [self._file[name] for name in _VARIABLES]
+        self._datasets = [self._file[name] for name in _variables(self.provenance)]
         self._frames = len(times := _whole_times(self._file))
         self.last_time = float(times.max(initial=-np.inf))
 
@@ -55,7 +55,8 @@ class Writer:
             history[-len(batch.history) :] = np.frombuffer(batch.history, np.uint8)
             self._commit()
         predator = batch.predators.swapaxes(0, 1)
-        arrays = batch.positions, batch.velocities, *predator, batch.steps, batch.times
+        fields = [batch.fields[name] for name in self.provenance["fields"]]
+        arrays = *fields, batch.positions, batch.velocities, *predator, batch.steps, batch.times
         for dataset, values in zip(self._datasets, arrays, strict=True):
             dataset.resize(self._frames + len(values), axis=0)
             dataset[self._frames :] = values
@@ -92,7 +93,8 @@ def _tracks(name: str, file: Any) -> Tracks:
     def read_frame(index: int) -> Frame:
         places, hunt = positions[index], hunts[index]
         present = np.flatnonzero(~np.isnan(places).any(axis=1))
-        return Frame(present, places[present], velocities[index][present], present_predators(hunt))
+        fields = {name: file[FIELD + name][index][present] for name in provenance["fields"]}
+        return Frame(present, places[present], velocities[index][present], present_predators(hunt), fields)
 
     counts = np.full(len(times), len(ids))
     return Tracks(name, times, ids, positions.shape[2], counts, read_frame, provenance=provenance)
@@ -103,6 +105,17 @@ def _provenance(file: Any) -> Provenance:
         raise InputError(NOT_A_RECORDING)
     record = parsed_provenance(file.attrs["murmur"])
     return record.with_history(changes_in(lambda: file[_HISTORY])) if _HISTORY in file else record
+
+
+def _variables(provenance: Provenance) -> dict[str, tuple[tuple[str, ...], str]]:
+    """The axes and unit of each, in the order of writing. A frame that has its time is whole."""
+    return {
+        FIELD + name: (
+            ("time", "individual", *["space"] * len(shape)),
+            provenance["fields"][name]["unit"] or "1",
+        )
+        for name, shape in provenance.field_shapes.items()
+    } | _VARIABLES
 
 
 def _whole_times(file: Any) -> Any:
@@ -129,7 +142,7 @@ def _empty_recording(provenance: Provenance) -> bytes:
         file.dimensions = {"time": None, "individual": birds, "predator": MAX_PREDATORS, "space": dim}
         file.create_variable("individual", ("individual",), data=np.arange(birds))
         file.create_variable("space", ("space",), h5py.string_dtype())[:] = list("xyz"[:dim])
-        for name, (axes, unit) in _VARIABLES.items():
+        for name, (axes, unit) in _variables(provenance).items():
             shape = [chunks[axis] for axis in axes]
             if "individual" in axes:
                 shape[0] = max(_CHUNK_ROWS // birds, 1)

@@ -17,17 +17,20 @@ class Sliders:
 
     def changes(self, model: Model) -> Iterator[tuple[str, Value]]:
         """Show every parameter under its section's name, and yield those that the user changes."""
-        for piece in (*model.pieces[2:], *model.pieces[:2]):  # the clock and space last: they change least
-            if piece.declared():
-                imgui.separator_text(piece.section or "clock")
-            for field, declared in piece.declared().items():
-                name = piece.dotted(field)
-                costly = isinstance(declared.default, int) or piece.section == "space"
-                if (value := self.control(name, declared, getattr(piece, field), costly)) is not None:
+        declared, values, traits = model.declared(), model.values(), [trait.name for trait in model.traits]
+        # Groups come first, and the clock and space last: they change least.
+        pieces = (*model.pieces[2:], *model.pieces[:2])
+        for section in (*(group.name for group in model.groups), *(piece.section for piece in pieces)):
+            names = [name for name in declared if _section_of(name) == section and name not in traits]
+            if names:
+                imgui.separator_text(section or "clock")
+            for name in names:
+                costly = isinstance(declared[name].default, int) or section == "space"
+                if (value := self.control(name, declared[name], values[name], costly)) is not None:
                     yield name, value
 
     def control(self, name: str, declared: Parameter, value: Value, costly: bool) -> Value | None:
-        label = f"{name.rpartition('.')[2].replace('_', ' ')}##{name}"
+        label = f"{name.split('.', 1)[-1].replace('_', ' ').replace('.', ' ')}##{name}"
         unit = legible(declared.unit)
         help = f"{name}{f' ({unit})' if unit else ''}: {declared.help}"
         if name.startswith("start."):
@@ -42,6 +45,11 @@ class Sliders:
         if changed:
             self._draft[name] = moved
         return self._draft.pop(name, None) if released else None
+
+
+def _section_of(name: str) -> str:
+    """Or the group."""
+    return name.partition(".")[0] if "." in name else ""
 
 
 def _slider(label: str, declared: Parameter, value: Value, unit: str) -> tuple[bool, Value]:

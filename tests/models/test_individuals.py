@@ -1,0 +1,237 @@
+"""Birds that differ, by groups and by traits."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import murmur_json
+from flocks import after, assert_same_bits
+from oscillators import busy
+
+import murmur_gpu as mg
+from murmur_gpu.io.scene_file import find_scene, write_scene
+from murmur_gpu.models.presets import PRESETS
+
+INFORMED = {"informed": {"birds": 3, "goal.weight": 0.5, "goal.direction": (0, 2, 0)}}
+ALONE = {"neighbours.radius": 0, "noise.strength": 0}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def speeds_of(snapshot):
+    return np.linalg.norm(snapshot.velocities, axis=-1)
+
+
+def test_each_bird_flies_at_its_own_speed_from_the_start(engine):
+    speeds = np.random.default_rng(0).uniform(0.01, 0.1, (2, 50))
+    sim = mg.Simulation("vicsek", birds=50, replicas=2, traits={"flight.speed": speeds}, engine=engine)
+    for steps in (0, 3):
+        np.testing.assert_allclose(speeds_of(after(sim, steps)), speeds, rtol=1e-6)
+    np.testing.assert_array_equal(sim.snapshot().traits["flight.speed"], speeds)
+
+
+def test_derived_constants_follow_traits_groups_and_later_changes(engine):
+    """A speed relaxes as exp(−t / speed_time), which reaches the GPU only as a derived constant."""
+    lags, cruise = np.linspace(0.1, 1, 8), np.array([10.0] * 3 + [12.0] * 5)
+    sim = mg.Simulation(
+        "starling",
+        positions=np.outer(np.arange(8), (0, 100, 0)),
+        velocities=np.tile((11, 0, 0), (8, 1)),
+        traits={"flight.speed_time": lags},
+        groups={"slow": {"birds": 3, "flight.speed": 10}},
+        engine=engine,
+    )
+    sim.step(6)
+    sim.set({"dt": 0.05})
+    np.testing.assert_allclose(
+        speeds_of(after(sim, 2)), cruise + (11 - cruise) * np.exp(-0.2 / lags), rtol=1e-5
+    )
+
+
+def test_only_the_informed_turn_to_their_goal_until_that_is_changed(engine):
+    """A lone Vicsek bird's next heading is that of its own plus ω ĝ."""
+    arrays = {
+        "positions": np.ones((5, 2)) + np.outer(np.arange(5), (0.5, 0)),
+        "velocities": np.tile((1, 0), (5, 1)),
+    }
+    sim = mg.Simulation("vicsek", **arrays, params=ALONE, groups=INFORMED, engine=engine)
+
+    def slopes():
+        velocities = after(sim, 1).velocities
+        return velocities[:, 1] / velocities[:, 0]
+
+    assert sim.snapshot().groups.tolist() == ["informed"] * 3 + ["rest"] * 2
+    np.testing.assert_allclose(slopes(), [0.5, 0.5, 0.5, 0, 0], atol=1e-6)
+    sim.set({"informed.goal.weight": 0, "informed.birds": 4, "goal": {"weight": 0.2, "direction": (0, -1)}})
+    np.testing.assert_allclose(slopes(), [0.5, 0.5, 0.5, 0, -0.2], atol=1e-6)
+    sim.set({"informed.flight.speed": 0.06})  # in which it did not differ before
+    np.testing.assert_allclose(speeds_of(after(sim, 1)), [0.06] * 4 + [0.03], rtol=1e-6)
+
+
+@pytest.mark.parametrize("preset", ["starling", "starling-field", "school", "couzin-2002"])
+def test_the_engines_agree_when_every_parameter_differs(preset):
+    model = PRESETS[preset].model.with_values(
+        {"predator.mode": "placed", "predator.position": (0, -70, 60), "goal.weight": 1}
+    )
+    model = model.with_values({"pillars.count": 2} if preset == "school" else {})
+    birds, rng, values = 40, np.random.default_rng(1), model.values()
+    names = [
+        name.partition(".")[2]
+        for name in model.with_groups({"g": {"birds": 1}}).settable()
+        if name[:2] == "g."
+    ][2:]
+    traits, group = {}, {"birds": 15}
+    for index, name in enumerate(names):
+        shares = rng.uniform(0.6, 1, birds)
+        each = np.multiply.outer(shares, values[name])
+        each = np.round(each) if isinstance(values[name], int) else each
+        (traits if index % 2 else group)[name] = each if index % 2 else each[0].tolist()
+    flocks = [
+        mg.Simulation(model, birds=birds, traits=traits, groups={"g": group}, engine=it)
+        for it in ("gpu", "numpy")
+    ]
+    ours, theirs = (after(sim, 3).velocities for sim in flocks)
+    np.testing.assert_allclose(ours, theirs, atol=2e-3)
+    assert np.abs(theirs - after(mg.Simulation(model, birds=birds, engine="numpy"), 3).velocities).max() > 0.1
+
+
+def test_birds_that_are_alike_after_all_fly_as_ever(engine):
+    options = {"birds": 30, "engine": engine}
+    sim = mg.Simulation(
+        "couzin",
+        traits={"flight.speed": np.full(30, 3)},
+        groups={"g": {"share": 0.5, "zones.repulsion": 1}},
+        **options,
+    )
+    np.testing.assert_allclose(
+        after(sim, 5).positions, after(mg.Simulation("couzin", **options), 5).positions, atol=1e-5
+    )
+
+
+def test_a_replica_flies_as_it_does_alone(engine):
+    own = [{}, {"quick.birds": 9, "dull.flight.mobility": 2}]
+    together = after(busy(engine, replicas=own, seed=[4, 5]), 5)
+    for replica, params in enumerate(own):
+        alone = after(busy(engine, params=params, seed=4 + replica), 5)
+        np.testing.assert_array_equal(together.positions[replica], alone.positions)
+        np.testing.assert_array_equal(together.fields["phase"][replica], alone.fields["phase"])
+        np.testing.assert_array_equal(together.groups[replica], alone.groups)
+
+
+def test_shares_leave_no_bird_over():
+    groups = {"a": {"share": 0.5}, "b": {"share": 0.5}}
+    sizes = mg.Simulation("vicsek", birds=7, groups=groups, engine="numpy").snapshot().group_sizes
+    assert sizes == {"a": 4, "b": 3, "rest": 0}
+
+
+def test_naming_groups_replaces_the_scenes_and_keeps_the_values_of_those_named_again():
+    model = PRESETS["couzin"].model.with_groups(INFORMED | {"other": {"birds": 1}})
+    values = model.with_groups({"first": {"birds": 2}, "informed": {"share": 0.1}}).values()
+    assert {name: it for name, it in values.items() if name not in PRESETS["couzin"].model.values()} == {
+        "first.birds": 2,
+        "informed.goal.direction": (0, 2, 0),
+        "informed.goal.weight": 0.5,
+        "informed.share": 0.1,
+    }
+    assert model.with_groups({}) == PRESETS["couzin"].model
+
+
+def test_groups_in_scene_files_settings_and_sweeps():
+    Path("scene.toml").write_text(
+        'preset = "vicsek"\n[groups.fast]\nbirds = 25\nflight.speed = 0.07', encoding="utf-8"
+    )
+    write_scene("again.toml", find_scene("scene.toml"))
+    assert find_scene("again.toml") == find_scene("scene.toml")
+    for arguments in (
+        ["scene.toml", "--set", "fast.birds=50"],
+        ["vicsek", "--set", "groups.fast.share=0.5", "--set", "fast.flight.speed=0.07"],
+    ):
+        found = murmur_json("run", *arguments, "--steps", 1, "--engine", "numpy")
+        assert found["params"]["fast.flight.speed"] == 0.07
+    vary = {"fast.birds": [0, 50], "fast.flight.speed": [0.05, 0.07], "fast.noise.strength": [0]}
+    table = mg.sweep("scene.toml", vary, steps=1, repeats=1, measures="speed", out="sweep")
+    assert table["speed"].tolist() == pytest.approx([0.03, 0.03, 0.04, 0.05], rel=1e-5)
+
+
+def test_a_sweep_folder_tells_traits_apart():
+    def sweep(speeds):
+        options = {"steps": 0, "repeats": 1, "birds": 3, "engine": "numpy", "out": "sweep"}
+        return mg.sweep("vicsek", {"dt": [1]}, traits={"flight.speed": speeds}, **options)
+
+    assert sweep([1, 2, 6])["speed"][0] == pytest.approx(3)
+    with pytest.raises(mg.InputError, match="its traits"):
+        sweep([1, 2, 7])
+
+
+def test_traits_alone_survive_a_checkpoint():
+    sim = mg.Simulation(
+        "school", birds=9, replicas=2, traits={"wind.force": np.arange(54).reshape(2, 9, 3) / 9}
+    )
+    sim.step(2)
+    sim.save("flock.npz")
+    assert_same_bits(after(mg.Simulation.load("flock.npz"), 3), after(sim, 3))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"traits": {"noise.strength": [1, 2]}}, r"each of the 3 birds: shape \(3,\), not \(2,\)"),
+        (
+            {"traits": {"noise.strength": [1, -2, 1]}},
+            r"noise.strength\[1\] is -2.0; it must be a number from 0 to",
+        ),
+        ({"traits": {"pillars.count": [1, 1.5, 1]}}, "a whole number"),
+        ({"traits": {"noise.strength": ["a", "b", "c"]}}, "real numbers"),
+        ({"traits": {"noise.strenth": [1, 1, 1]}}, "did you mean 'noise.strength'"),
+        ({"traits": {"neighbours.radius": [1, 1, 1]}}, "the same for all birds"),
+        ({"traits": {"flight.min_speed": [1, 1, 9]}}, "for bird 2, flight.min_speed"),
+        ({"traits": {"noise.strength": [1, 1, 1]}, "params": {"noise.strength": 2}}, "both as one value and"),
+        ({"traits": {"goal.weight": [1, 1, 1]}, "groups": INFORMED}, "is a trait, so the group informed"),
+        (
+            {"groups": {"a": {"birds": 2}, "b": {"birds": 2}}},
+            "a and b have 4 birds, and the flock has only 3",
+        ),
+        ({"groups": {"a": {"goal.weight": 1}}}, "needs one size"),
+        ({"groups": {"a": {"birds": 1, "share": 0.5}}}, "needs one size"),
+        ({"groups": {"a": {"birds": 1, "goal.weight": -1}}}, "a.goal.weight must be a number from 0"),
+        ({"groups": {"a": {"birds": 1, "flight.min_speed": 9}}}, "in the group a, flight.min_speed"),
+        ({"groups": {"a": {"birds": 1, "predator.count": 2}}}, "the same for all birds"),
+        ({"groups": {"noise": {"birds": 1}}}, "cannot be named 'noise'"),
+        ({"groups": {"rest": {"birds": 1}}}, "cannot be named 'rest'"),
+        ({"groups": {"a": 3}}, "groups must be like"),
+        (
+            {"groups": INFORMED, "params": {"infromed.goal.weight": 1}},
+            r"unknown group 'infromed'.*has informed",
+        ),
+        ({"groups": INFORMED, "params": {"rest.goal.weight": 1}}, "so set goal.weight"),
+        ({"replicas": [{"groups.a.birds": 1}, {}]}, "replicas must share groups"),
+    ],
+)
+def test_bad_differences(options, message):
+    with pytest.raises(mg.InputError, match=message):
+        mg.Simulation("school", birds=3, engine="numpy", **options)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"coupling.rate": 5}, "is a trait"),
+        ({"quick.birds": 18}, "have 23 birds"),
+        ({"groups.new.birds": 1}, "in flight"),
+        ({"quick.share": 0.1}, "in flight"),
+    ],
+)
+def test_bad_changes_leave_the_flock_as_it_was(change, message):
+    sim = busy("numpy")
+    with pytest.raises(mg.InputError, match=message):
+        sim.set(change)
+    assert_same_bits(after(sim, 2), after(busy("numpy"), 2))
+
+
+def test_a_scene_with_traits_takes_no_other_number_of_birds():
+    with pytest.raises(mg.InputError, match="has 20 values for 30 birds"):
+        mg.Simulation(replace(find_scene(busy("numpy").models[0]), birds=30), engine="numpy")
