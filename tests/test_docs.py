@@ -1,7 +1,9 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
+from flocks import assert_same_bits
 
 import murmur_gpu as mg
 from tools import parameter_tables
@@ -24,7 +26,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/individuals.md"])
 def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for block in blocks(page, "python"):
@@ -35,3 +37,18 @@ def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
 def test_the_scene_file_example(tmp_path):
     (tmp_path / "scene.toml").write_text(blocks("docs/files.md", "toml")[0])
     assert mg.Simulation(tmp_path / "scene.toml").params["neighbours.radius"] == 2.5
+
+
+def test_the_whole_model_and_its_scene_file(tmp_path, capsys):
+    code = next(block for block in blocks("docs/own-rules.md", "python") if "mg.Model" in block)
+    (tmp_path / "foraging.py").write_text(code, encoding="utf-8")
+    names = runpy.run_path(tmp_path / "foraging.py")
+    assert 0 < float(capsys.readouterr().out) < 1
+    for piece in ("Feeding", "Hurrying"):
+        (tmp_path / f"{piece.lower()}.wgsl").write_text(names[piece].wgsl, encoding="utf-8")
+    (tmp_path / "scene.toml").write_text(blocks("docs/own-rules.md", "toml")[1], encoding="utf-8")
+    sim = mg.Simulation(
+        tmp_path / "scene.toml", rules=[names["Roost"]()], birds=300, params={"noise.strength": 0.5}
+    )
+    sim.step(100)
+    assert_same_bits(sim.snapshot(), names["sim"].snapshot())

@@ -126,12 +126,14 @@ def test_every_parameter_changes_the_flight(engine, name):
         "walls.weight": {"space.boundary": "walls"},
         "walls.margin": {"space.boundary": "walls"},
         "leash.roost": {"leash.roost": (10, 10, 60)},
+        "goal.weight": {"goal.weight": 1},
+        "goal.direction": {"goal.weight": 1},
         "start.shape": {"start.shape": (1, 1, 1)},
     }.get(name, {})
     if name.startswith(("predator.stoop", "predator.navigation")):
         base["predator.tactic"] = "stoop"
     value = STARLING.with_values(base).values()[name]
-    others = {"neighbours.k": 4, "start.shape": (1, 2, 3), "predator.count": 4}
+    others = {"neighbours.k": 4, "start.shape": (1, 2, 3), "predator.count": 4, "goal.direction": (0, 1)}
     other = others.get(name, np.multiply(value, 0.7).tolist())
     plain, changed = (
         after(mg.Simulation(birds=40, params=params, engine=engine), 400).positions

@@ -151,11 +151,12 @@ SETTINGS = {
 @pytest.mark.parametrize("preset", SETTINGS)
 def test_every_live_parameter_changes_the_flight(engine, preset):
     base = {"space.boundary": "walls", "predator.mode": "hunt", "predator.bubble": 2} | SETTINGS[preset]
-    base |= {"predator.position": np.broadcast_to(base.get("space.box", 5), 3) / 2}
+    base |= {"predator.position": np.broadcast_to(base.get("space.box", 5), 3) / 2, "goal.weight": 1}
     model = PRESETS[preset].model.with_values(base)
     idle = ("start.", "neighbours.k", "neighbours.max_distance")  # not live, or not under the metric rule
+    others = {"predator.count": 2, "pillars.count": 2, "goal.direction": (0, 1)}
     changes = [
-        {name: 2 if name.endswith(".count") else np.multiply(model.values()[name], 0.7).tolist()}
+        {name: others.get(name, np.multiply(model.values()[name], 0.7).tolist())}
         for name, it in model.declared().items()
         if not (it.choices or it.shared or name.startswith(idle))
     ]

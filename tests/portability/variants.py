@@ -11,6 +11,8 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
+
 import murmur_gpu as mg
 from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.gpu.runtime import shader as shader_module
@@ -24,6 +26,7 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
 from murmur_gpu.render.look import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
+from murmur_gpu.rules import built_in
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
 
@@ -33,7 +36,7 @@ SCENES = {tuple(map(type, scene.model.pieces)): name for name, scene in reversed
 
 # These choose a shader's files and branches.
 CODE = {
-    "scene": [*SCENES.values(), OWN_RULE],
+    "scene": [*SCENES.values(), OWN_RULE, "individuals"],
     "storage": ["buffers", "textures"],
     "space.boundary": Space.declared()["boundary"].choices,
     "neighbours.rule": Neighbourhood.declared()["rule"].choices,
@@ -77,8 +80,22 @@ def idle_compute_passes(device):
     device.create_compute_pipeline = lambda **_: pipeline
 
 
+def individuals(birds):
+    """With fields, groups, traits of each type, and a user's rule, motion law and start."""
+    sys.path.append(str(Path(__file__).parents[1]))
+    import oscillators
+
+    traits = {
+        "coupling.rate": np.ones(birds),
+        "goal.direction": np.ones((birds, 3)),
+        "noise.strength": np.ones(birds),
+    }
+    model = oscillators.MODEL.with_pieces([built_in("direction_noise")]).with_groups(oscillators.GROUPS)
+    return model.with_values({}, traits)
+
+
 def scene_of(case):
-    scene = find_scene(case["scene"])
+    scene = find_scene(individuals(case["birds"]) if case["scene"] == "individuals" else case["scene"])
     values = {name: value for name, value in case.items() if "." in name}
     values |= {"predator.mode": "hunt", "space.box": 400}
     return dataclasses.replace(scene, model=scene.model.with_values(values), birds=case["birds"])
@@ -91,6 +108,8 @@ def use_everything(view):
     simulation.step()
     simulation.snapshot()
     simulation.neighbours()
+    for name in ("group", *simulation.models[0].fields):
+        simulation.gpu.labels.numbers(name)
     for name, member in vars(mg.Measurement).items():
         if isinstance(member, property) and name not in ON_HOST:
             getattr(earlier, name)

@@ -1,8 +1,8 @@
-// A number for each bird, by id: its group or one of its fields, as `label` chooses.
+// A number for each bird, by id: its group or one of its fields, as gpu/step/queries.py chooses.
 #import lib/bird_pass
 #import physics/contract
 #import individual
-#import label
+#import label_choice
 #import read/places
 #import write/moved_motion
 

@@ -55,4 +55,4 @@ def label_kernel(memory: FlockMemory, name: str, labels: wgpu.GPUBuffer) -> Kern
     if name not in numbers:
         raise unknown_name("field", name, numbers)
     label = Source("<label>", f"fn label(me: Bird) -> f32 {{ return {numbers[name]}; }}")
-    return memory.kernel("step/label", extra={"labels": labels}, imports={"label": label})
+    return memory.kernel("step/label", extra={"labels": labels}, imports={"label_choice": label})
