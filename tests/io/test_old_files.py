@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from flocks import after, assert_same_bits
+from oscillators import PIECES
 from recordings import SUFFIXES, tiny
 
 import murmur_gpu as mg
@@ -77,3 +78,30 @@ def test_a_format_2_recording_repeats_to_its_checkpoint(suffix):
         tracks.positions, [after(again, it).positions for it in (0, 2, 2, 2)], atol=1e-6
     )
     np.testing.assert_allclose(again.snapshot().velocities, end.snapshot().velocities, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["format-1/starling-field", "format-2/rolling-2d", "format-2/rolling-3d"])
+def test_rolls_are_taken_out_of_the_spin(name, engine):
+    path = OLD.parent / f"{name}.npz"
+    with np.load(path) as stored:
+        rolls = (stored["spins"] * stored["headings"]).sum(axis=-1)
+    state = mg.Simulation.load(path, engine=engine).state()
+    np.testing.assert_allclose(state.fields["roll"], rolls, atol=1e-6)
+    np.testing.assert_allclose((state.spins * state.headings).sum(axis=-1), 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_wave_of_rolls_in_format_2_goes_on_as_it_did(dim):
+    sim = mg.Simulation.load(OLD.with_name("format-2") / f"rolling-{dim}d.npz")
+    assert 0 < (np.abs(sim.snapshot().fields["roll"]) > 1).mean() < 1
+    later = np.load(OLD.with_name("format-2") / f"rolling-{dim}d-20-steps-later.npy")
+    np.testing.assert_allclose(after(sim, 20).positions, later, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_format_3_recording_repeats_to_its_checkpoint(suffix):
+    folder = OLD.with_name("format-3")
+    tracks, end = read_tracks(folder / f"run{suffix}"), mg.Simulation.load(folder / "end.npz", rules=PIECES)
+    assert tracks.scene(-1, PIECES).model == end.models[0]
+    for phases in (tracks.fields["phase"][-1], after(tracks.repeat(rules=PIECES), 4).fields["phase"]):
+        np.testing.assert_allclose(phases, end.snapshot().fields["phase"], atol=1e-6)
