@@ -288,7 +288,9 @@ class Simulation:
 
     def measure(self) -> Measurement:
         """The flock's measurements now, computed on the engine's device as they are read."""
-        flocks = self.gpu.hold() if self.engine == "gpu" else HostFlocks.of_state(self._models, self.state())
+        flocks = (
+            self.gpu.snapshot() if self.engine == "gpu" else HostFlocks.of_state(self._models, self.state())
+        )
         return Measurement(flocks, self.replicas is not None, self.time, self.steps)
 
     def series(self, steps: int, every: int = 10, names: Collection[str] = SERIES) -> dict[str, Array]:

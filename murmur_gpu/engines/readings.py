@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.gpu.measure.logbook import Logbook, Moment
+from murmur_gpu.gpu.measure.queue import MeasureQueue, Moment
 from murmur_gpu.measure.correlation import ROUND
 from murmur_gpu.measure.host import HostFlocks
 from murmur_gpu.measure.result import UNITS, Flocks, Measurement
@@ -25,14 +25,14 @@ class _Reader:
     def __init__(self, simulation: "Simulation", pairs: int, entries_a_page: int) -> None:
         self._simulation = simulation
         self._pairs = whole_number("pairs", pairs, 1, ROUND)
-        self._logbook = Logbook(self._pairs, entries_a_page)
+        self._queue = MeasureQueue(self._pairs, entries_a_page)
         self._on_host: list[tuple[Flocks, Moment]] = []
 
     def _add(self, names: Collection[str]) -> None:
         simulation = self._simulation
         moment = simulation.time, simulation.steps
         if simulation.engine == "gpu":
-            self._logbook.add(simulation.gpu.memory, names, moment)
+            self._queue.add(simulation.gpu.memory, names, moment)
         else:
             flocks = HostFlocks.of_state(simulation.models, simulation.state()).sampling(self._pairs)
             self._on_host.append((flocks, moment))
@@ -42,7 +42,7 @@ class _Reader:
         while self._on_host:
             flocks, moment = self._on_host.pop(0)
             yield Measurement(flocks, batched, *moment)
-        for logged in self._logbook.collect(wait):
+        for logged in self._queue.collect(wait):
             yield Measurement(logged, batched, *logged.moment)
 
     def __reduce__(self) -> NoReturn:
@@ -66,7 +66,7 @@ class LiveReader(_Reader):
     def request(self, names: Collection[str] = LIVE, *, clusters: bool = False) -> bool:
         """Queue a reading of the flock as it is now, unless two are still waiting to be polled."""
         names = _checked(names, (*UNITS, "speed_histogram"))
-        if len(self._logbook) + len(self._on_host) >= _MOST_PENDING:
+        if len(self._queue) + len(self._on_host) >= _MOST_PENDING:
             return False
         self._add((*names, "clusters") if clusters else names)
         return True

@@ -8,8 +8,8 @@ import wgpu
 
 from murmur_gpu.core.state import Indices, State
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.measure.held import HeldFlocks
 from murmur_gpu.gpu.measure.labels import BirdLabels
+from murmur_gpu.gpu.measure.snapshot import DeviceSnapshot
 from murmur_gpu.gpu.runtime.device import describe, keeps_textures, on_any_backend, shared_device
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
@@ -90,9 +90,9 @@ class GpuEngine:
     def links(self, replica: int) -> tuple[Indices, Indices]:
         return queries.links(self.memory, replica)
 
-    def hold(self) -> HeldFlocks:
+    def snapshot(self) -> DeviceSnapshot:
         engine = weakref.ref(self)  # a measurement must not keep the whole flock's memory alive
-        return HeldFlocks(self.memory, lambda: getattr(engine(), "steps", -1))
+        return DeviceSnapshot(self.memory, lambda: getattr(engine(), "steps", -1))
 
 
 def _check_fits(device: wgpu.GPUDevice, sizes: Sizes) -> None:

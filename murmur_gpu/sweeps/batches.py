@@ -20,7 +20,7 @@ from murmur_gpu.sweeps.plan import Plan, Point, Protocol
 # Birds in a batch: enough to keep the device busy, and no more, since a kill loses the batch in flight.
 _CARD_BIRDS = 1 << 18
 _PROCESSOR_BIRDS = 1 << 12
-_MOST_RUNS = 2048  # each has a survey on the device, however few its birds
+_MOST_RUNS = 2048  # each has a record on the device, however few its birds
 
 Outcomes = dict[int, dict[str, Any]]  # by run: its measurements and the adapter
 

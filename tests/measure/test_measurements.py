@@ -10,7 +10,7 @@ from flocks import RULES, SHAPES, as_f32, flock, random_velocities, shaped
 from scipy.spatial.distance import pdist
 
 import murmur_gpu as mg
-from murmur_gpu.gpu.measure import instrument
+from murmur_gpu.gpu.measure import passes
 from murmur_gpu.measure.result import ON_HOST, UNITS
 
 PLAIN = [name for name in UNITS if name not in ("correlation_length", "clusters")]
@@ -298,7 +298,7 @@ def test_a_view_cone_needs_headings():
 def test_a_second_search_is_built_only_for_birds_that_need_it(monkeypatch):
     sim = flock(CLOUD)
     with monkeypatch.context() as patch:
-        patch.setattr(instrument, "Proximity", None)
+        patch.setattr(passes, "NearestSearch", None)
         expected = sim.measure().nearest_distance
     sim.set({"neighbours.max_distance": 0.5})
     assert sim.measure().nearest_distance == pytest.approx(expected, rel=1e-6)

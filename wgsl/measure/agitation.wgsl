@@ -1,11 +1,11 @@
 // Each bird's angle from the mean heading, or -1 if it is at rest. Twin of measure/motion.py.
-#import measure/held
+#import measure/snapshot
 
 @bind var<storage, read_write> angles: array<f32>;
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_snapshot(group.z);
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {
         let flight = flight_of(id);
         let sine = length(cross(flight.xyz, mean_heading));

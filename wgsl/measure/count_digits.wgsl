@@ -5,10 +5,10 @@
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_snapshot(group.z);
     let known = prefixes();
-    let scale = surveys[replica].key_scale;
-    let shift = KEY_BITS - (surveys[replica].digits_found + 1u) * plan.digit_bits;
+    let scale = reductions[replica].key_scale;
+    let shift = KEY_BITS - (reductions[replica].digits_found + 1u) * plan.digit_bits;
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {
         let leading = key_of(id, scale) >> shift;
         let same = known == vec4u(leading >> plan.digit_bits);

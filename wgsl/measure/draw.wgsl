@@ -1,5 +1,5 @@
 // Which pairs, and which fluctuation, C(r) is being tallied for.
-#import measure/held
+#import measure/snapshot
 
 struct Draw {
     first: u32,

@@ -1,5 +1,5 @@
-// Let a dispatch run only if some replica has a bird whose nearest is not known. See proximity.py.
-#import measure/held
+// Let a dispatch run only if some replica has a bird whose nearest is not known. See nearest_search.py.
+#import measure/snapshot
 
 struct Gate {
     groups: atomic<u32>,  // these three words are the dispatch
@@ -15,8 +15,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         atomicStore(&gate.groups, 0u);
     }
     storageBarrier();
-    for (var index = thread; index < arrayLength(&surveys); index += GROUP) {
-        if surveys[index].unsure > 0.0 {
+    for (var index = thread; index < arrayLength(&reductions); index += GROUP) {
+        if reductions[index].unsure > 0.0 {
             atomicStore(&gate.groups, gate.when_open);
         }
     }

@@ -1,6 +1,6 @@
 // `length` lies between two quantiles, and each of those between two birds. The four are found without
 // sorting: positions along the principal axis become keys, whose digits are fixed from the top, one a round.
-#import measure/held
+#import measure/snapshot
 
 const MIDDLE_KEY = 1i << (KEY_BITS - 1u);
 const KEYED_SIGMAS = 8.0;  // by Cantelli's inequality the quantiles are within 4.4 σ of the mean
@@ -11,17 +11,17 @@ fn lower_quantile() -> vec2u {
 }
 
 fn begin_selection(sigma: f32) {
-    let survey = &surveys[replica];
+    let record = &reductions[replica];
     let last = plan.birds - 1u;
     let low = lower_quantile().x;
     let next = min(low + 1u, last);
     var ranks = vec4u(low, next, last - low, last - next);
-    for (var quarry = 0u; quarry < 4u; quarry++) {
-        atomicStore(&survey.prefixes[quarry], 0u);
-        atomicStore(&survey.ranks[quarry], ranks[quarry]);
+    for (var key = 0u; key < 4u; key++) {
+        atomicStore(&record.prefixes[key], 0u);
+        atomicStore(&record.ranks[key], ranks[key]);
     }
-    survey.key_scale = f32(MIDDLE_KEY) / (KEYED_SIGMAS * max(sigma, POINT));
-    survey.digits_found = 0u;
+    record.key_scale = f32(MIDDLE_KEY) / (KEYED_SIGMAS * max(sigma, POINT));
+    record.digits_found = 0u;
 }
 
 fn key_of(id: u32, scale: f32) -> u32 {
@@ -30,11 +30,11 @@ fn key_of(id: u32, scale: f32) -> u32 {
 }
 
 fn prefixes() -> vec4u {
-    let words = &surveys[replica].prefixes;
+    let words = &reductions[replica].prefixes;
     return vec4u(atomicLoad(&words[0]), atomicLoad(&words[1]), atomicLoad(&words[2]), atomicLoad(&words[3]));
 }
 
-// Where the histogram begins of the quarries marked `same`. Having the same digits so far, they share one.
+// Where the histogram begins of the keys marked `same`. Having the same digits so far, they share one.
 fn histogram_of(same: vec4<bool>) -> u32 {
     let first = select(select(select(3u, 2u, same.z), 1u, same.y), 0u, same.x);
     return (4u * replica + first) << plan.digit_bits;

@@ -12,16 +12,16 @@ var<workgroup> bin_squares: array<atomic<u32>, BINS>;
 
 @compute @workgroup_size(BINS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
-    let survey = &surveys[replica];
+    enter_snapshot(group.z);
+    let record = &reductions[replica];
     atomicStore(&bin_pairs[thread], 0u);
     atomicStore(&bin_sums[thread], 0);
     atomicStore(&bin_squares[thread], 0u);
     workgroupBarrier();
 
-    let bins_a_metre = BINS_A_LENGTH / max(survey.length, POINT);
-    let scale = PRODUCT_UNIT / max(survey.largest[draw.kind], TINY * TINY);
-    let variance = max(survey.variances[draw.kind], TINY);
+    let bins_a_metre = BINS_A_LENGTH / max(record.length, POINT);
+    let scale = PRODUCT_UNIT / max(record.largest[draw.kind], TINY * TINY);
+    let variance = max(record.variances[draw.kind], TINY);
     let end = min((group.x + 1u) * PAIRS_A_GROUP, draw.count);
     for (var index = group.x * PAIRS_A_GROUP + thread; index < end; index += BINS) {
         let pair = numbered_pair(draw.first + index);
@@ -40,11 +40,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
     let sum = atomicLoad(&bin_sums[thread]);
     let low = bitcast<u32>(sum);
-    let carried = atomicAdd(&survey.sums_low[thread], low) + low < low;
-    atomicAdd(&survey.sums_high[thread], bitcast<u32>((sum >> 31u) + i32(carried)));
+    let carried = atomicAdd(&record.sums_low[thread], low) + low < low;
+    atomicAdd(&record.sums_high[thread], bitcast<u32>((sum >> 31u) + i32(carried)));
     let squares = atomicLoad(&bin_squares[thread]);
-    atomicAdd(&survey.squares_high[thread], u32(atomicAdd(&survey.squares_low[thread], squares) + squares < squares));
-    atomicAdd(&survey.pairs[thread], atomicLoad(&bin_pairs[thread]));
+    atomicAdd(&record.squares_high[thread], u32(atomicAdd(&record.squares_low[thread], squares) + squares < squares));
+    atomicAdd(&record.pairs[thread], atomicLoad(&bin_pairs[thread]));
 }
 
 // From 0 to 1, evenly. Beside one bird's large fluctuation the others' products can all be under a unit, and

@@ -9,14 +9,14 @@ var<workgroup> section_counts: array<u32, GROUP>;
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
-    let survey = &surveys[replica];
-    let quarry = thread / TEAM;
-    let prefix = atomicLoad(&survey.prefixes[quarry]);
+    enter_snapshot(group.z);
+    let record = &reductions[replica];
+    let key = thread / TEAM;
+    let prefix = atomicLoad(&record.prefixes[key]);
     let histogram = histogram_of(prefixes() == vec4u(prefix));
     let digits = (1u << plan.digit_bits) / TEAM;
     let first = thread % TEAM * digits;
-    var rank = atomicLoad(&survey.ranks[quarry]);
+    var rank = atomicLoad(&record.ranks[key]);
     var own = 0u;
     for (var digit = first; digit < first + digits; digit++) {
         own += digit_counts[histogram + digit];
@@ -26,7 +26,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     storageBarrier();
 
     var before = 0u;
-    for (var other = quarry * TEAM; other < thread; other++) {
+    for (var other = key * TEAM; other < thread; other++) {
         before += section_counts[other];
     }
     if before <= rank && rank < before + own {
@@ -35,8 +35,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         for (; rank >= digit_counts[histogram + digit]; digit++) {
             rank -= digit_counts[histogram + digit];
         }
-        atomicStore(&survey.prefixes[quarry], (prefix << plan.digit_bits) | digit);
-        atomicStore(&survey.ranks[quarry], rank);
+        atomicStore(&record.prefixes[key], (prefix << plan.digit_bits) | digit);
+        atomicStore(&record.ranks[key], rank);
     }
     storageBarrier();
 
@@ -44,10 +44,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         digit_counts[histogram + digit] = 0u;
     }
     if thread == 0u {
-        survey.digits_found += 1u;
+        record.digits_found += 1u;
         let keys = vec4i(prefixes());
         let outer = f32(keys.z - keys.x);
         let inner = f32(keys.w - keys.y);
-        survey.length = mix(outer, inner, f32(lower_quantile().y) / TAILS) / survey.key_scale;
+        record.length = mix(outer, inner, f32(lower_quantile().y) / TAILS) / record.key_scale;
     }
 }

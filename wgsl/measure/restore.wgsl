@@ -1,7 +1,7 @@
-// Put the held birds into a flock's tables, unsorted, as an upload does.
+// Put the snapshot's birds into a flock's tables, unsorted, as an upload does.
 #import lib/flock
-#import read/held_places
-#import read/held_flights
+#import read/snapshot_places
+#import read/snapshot_flights
 #import lib/write/birds
 
 @compute @workgroup_size(GROUP)
@@ -12,7 +12,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         return;
     }
     let slot = first_slot() + id;
-    let held = load_held_places(slot);
-    let range = abs(held.w) * pow(f32(max(KEPT, 1u)), 1.0 / f32(DIM));
-    store_bird(slot, vec4u(bitcast<vec3u>(held.xyz), id), load_held_flights(slot), vec4f(vec3f(), range));
+    let copied = load_snapshot_places(slot);
+    let range = abs(copied.w) * pow(f32(max(KEPT, 1u)), 1.0 / f32(DIM));
+    store_bird(slot, vec4u(bitcast<vec3u>(copied.xyz), id), load_snapshot_flights(slot), vec4f(vec3f(), range));
 }

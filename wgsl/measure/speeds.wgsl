@@ -1,5 +1,5 @@
 // The speed histogram. Twin of measure/motion.py.
-#import measure/held
+#import measure/snapshot
 
 var<workgroup> counts: array<atomic<u32>, GROUP>;
 
@@ -7,15 +7,15 @@ const_assert SPEED_BINS <= GROUP;
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_snapshot(group.z);
     atomicStore(&counts[thread], 0u);
     workgroupBarrier();
-    let scale = f32(SPEED_BINS) / max(max(2.0 * mean_flight.w, surveys[replica].fastest), TINY);
+    let scale = f32(SPEED_BINS) / max(max(2.0 * mean_flight.w, reductions[replica].fastest), TINY);
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {
         atomicAdd(&counts[min(u32(flight_of(id).w * scale), SPEED_BINS - 1u)], 1u);
     }
     workgroupBarrier();
     if thread < SPEED_BINS {
-        atomicAdd(&surveys[replica].speeds[thread], atomicLoad(&counts[thread]));
+        atomicAdd(&reductions[replica].speeds[thread], atomicLoad(&counts[thread]));
     }
 }

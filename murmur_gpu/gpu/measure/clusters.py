@@ -2,7 +2,7 @@
 
 import wgpu
 
-from murmur_gpu.gpu.measure.survey import SURVEY, survey_source
+from murmur_gpu.gpu.measure.records import REDUCTIONS, reductions_source
 from murmur_gpu.gpu.runtime.kernel import submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.step.memory import FlockMemory
@@ -10,19 +10,21 @@ from murmur_gpu.gpu.step.memory import FlockMemory
 
 class ClusterFinder:
     """Fills `labels`, by replica and id, with the lowest id in each bird's cluster, and counts the clusters
-    into `surveys`."""
+    into `reductions`."""
 
     def __init__(
-        self, memory: FlockMemory, labels: wgpu.GPUBuffer, surveys: wgpu.GPUBuffer | None = None
+        self, memory: FlockMemory, labels: wgpu.GPUBuffer, reductions: wgpu.GPUBuffer | None = None
     ) -> None:
         self._device, self._flocks = memory.device, memory.buffers["flocks"]
         # A loop that is cut short here spoils only the clusters, so it is reported to a copy of the records.
         self._own_flocks = memory.storage(self._flocks.size)
-        surveys = surveys or memory.storage(memory.sizes.replicas * SURVEY.dtype.itemsize)
-        extra = {"labels": labels, "surveys": surveys, "flocks": self._own_flocks}
+        reductions = reductions or memory.storage(memory.sizes.replicas * REDUCTIONS.dtype.itemsize)
+        extra = {"labels": labels, "reductions": reductions, "flocks": self._own_flocks}
         self._passes = [
-            memory.kernel(f"measure/clusters/{stem}", extra=extra, imports={"survey": survey_source()})
-            for stem in ("part", "join", "label")
+            memory.kernel(
+                f"measure/clusters/{stem}", extra=extra, imports={"reductions": reductions_source()}
+            )
+            for stem in ("begin", "join", "label")
         ]
 
     def run(self) -> None:

@@ -12,18 +12,18 @@ class BirdLabels:
 
     def __init__(self, memory: FlockMemory) -> None:
         self._memory = memory
-        self._census: tuple[wgpu.GPUBuffer, Kernel] | None = None
+        self._counts: tuple[wgpu.GPUBuffer, Kernel] | None = None
         self._clusters: tuple[wgpu.GPUBuffer, ClusterFinder] | None = None
 
     def neighbour_counts(self) -> wgpu.GPUBuffer:
-        if self._census is None:
+        if self._counts is None:
             counts = self._word_a_bird()
-            self._census = (
+            self._counts = (
                 counts,
                 self._memory.kernel("step/count_neighbours", extra={"neighbour_counts": counts}),
             )
-        submit(self._memory.device, [self._census[1]])
-        return self._census[0]
+        submit(self._memory.device, [self._counts[1]])
+        return self._counts[0]
 
     def clusters(self) -> wgpu.GPUBuffer:
         """The lowest id in each bird's cluster."""

@@ -26,7 +26,7 @@ def rule_faults(own_sections: Sequence[str]) -> dict[str, int]:
 
 
 def check_faults(records: NDArray[Any], own_sections: Sequence[str]) -> None:
-    """`records` are the replicas' `Flock` or `Survey` records."""
+    """`records` are the replicas' `Flock` or `Reductions` records."""
     faults = records["faults"]
     if not faults.any():
         return

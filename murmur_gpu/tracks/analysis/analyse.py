@@ -18,13 +18,13 @@ from murmur_gpu.measure.correlation import EXACT_PAIRS, MAX_PAIRS, Correlation
 from murmur_gpu.measure.motion import Histogram
 from murmur_gpu.measure.result import UNITS
 from murmur_gpu.measure.shape import nearest_distances
+from murmur_gpu.measure.stack import Measured, measure_stack
 from murmur_gpu.physics.vectors import length
 from murmur_gpu.tracks.analysis.conditions import Condition, conditions_of
 from murmur_gpu.tracks.analysis.in_time import track_turn
-from murmur_gpu.tracks.analysis.pool import Pool
+from murmur_gpu.tracks.analysis.log_histogram import LogHistogram
 from murmur_gpu.tracks.analysis.result import TrackAnalysis
 from murmur_gpu.tracks.analysis.screening import screened
-from murmur_gpu.tracks.analysis.stack import Measured, measure_stack
 from murmur_gpu.tracks.read import Source, read_tracks
 from murmur_gpu.tracks.tracks import Frame, Tracks
 
@@ -103,7 +103,7 @@ def analyse_tracks(
     columns = {name: np.full(len(tracks), np.nan) for name in UNITS}
     animals = np.zeros(len(tracks), np.intp)
     correlated = 0
-    distances, speeds, products, separations = Pool(), Pool(), Pool(), Pool()
+    distances, speeds, products, separations = LogHistogram(), LogHistogram(), LogHistogram(), LogHistogram()
     for indices, (part, part_speeds) in _in_threads(measured, _stacks(tracks, conditions, pairs)):
         animals[indices] = part_speeds.shape[1]
         for name, column in columns.items():
@@ -141,9 +141,9 @@ def analyse_tracks(
     )
 
 
-def _histogram(pool: Pool) -> Histogram:
-    edges = pool.edges(_HISTOGRAM_BINS, 0.99)
-    return Histogram(edges, pool.within(edges).astype(np.intp))
+def _histogram(binned: LogHistogram) -> Histogram:
+    edges = binned.edges(_HISTOGRAM_BINS, 0.99)
+    return Histogram(edges, binned.within(edges).astype(np.intp))
 
 
 def _pairs_taken(animals: int, pairs: int | None) -> int:

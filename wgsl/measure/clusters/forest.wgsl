@@ -1,7 +1,7 @@
 // Each bird points to one of lower id in its cluster, or to itself. Pointers only ever fall, so threads may
 // change them in any order, and the root that a cluster ends with is its lowest id.
 #import lib/bird_pass
-#import survey
+#import reductions
 
 @bind var<storage, read_write> labels: array<atomic<u32>>;
 

@@ -11,9 +11,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let root = root_of(id);
     atomicMin(&labels[row], root);
     if root == id {
-        atomicAdd(&surveys[replica].clusters, 1u);
+        atomicAdd(&reductions[replica].clusters, 1u);
     }
     if id == 0u && atomicLoad(&flocks[replica].faults) != 0u {
-        atomicOr(&surveys[replica].cut, CUT_CLUSTERS);
+        atomicOr(&reductions[replica].cut, CUT_CLUSTERS);
     }
 }

@@ -10,9 +10,9 @@ var<private> pool_width: f32;  // m
 var<private> pool_unit: f32;   // the whole flock in one cube would not overflow
 
 fn enter_pools(index: u32) {
-    enter_survey(index);
-    pool_width = BINS_A_POOL * max(surveys[index].length, POINT) / BINS_A_LENGTH;
-    pool_unit = 1e9 / f32(plan.birds) * inverseSqrt(max(surveys[index].largest[draw.kind], TINY * TINY));
+    enter_snapshot(index);
+    pool_width = BINS_A_POOL * max(reductions[index].length, POINT) / BINS_A_LENGTH;
+    pool_unit = 1e9 / f32(plan.birds) * inverseSqrt(max(reductions[index].largest[draw.kind], TINY * TINY));
 }
 
 // Within the replica's own cubes.

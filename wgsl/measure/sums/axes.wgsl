@@ -9,12 +9,12 @@ fn combined(a: mat4x4f, b: mat4x4f) -> mat4x4f {
     return mat4x4f(a[0] + b[0], a[1] + b[1], max(a[2], b[2]), max(a[3], b[3]));
 }
 
-fn conclude(total: mat4x4f) {
-    let survey = &surveys[replica];
-    survey.squares = total[0].xyz / f32(plan.birds);
-    survey.products = total[1].xyz / f32(plan.birds);
-    survey.high = total[2].xyz;
-    survey.radius = total[2].w;
-    survey.low = -total[3].xyz;
-    survey.extreme = vec3f();
+fn store_total(total: mat4x4f) {
+    let record = &reductions[replica];
+    record.squares = total[0].xyz / f32(plan.birds);
+    record.products = total[1].xyz / f32(plan.birds);
+    record.high = total[2].xyz;
+    record.radius = total[2].w;
+    record.low = -total[3].xyz;
+    record.extreme = vec3f();
 }

@@ -1,15 +1,15 @@
-// The sum of the distances to the nearest bird: as hold.wgsl found them, or failing that gaps.wgsl.
+// The sum of the distances to the nearest bird: as take_snapshot.wgsl found them, or failing that gaps.wgsl.
 @bind var<storage, read> gaps: array<f32>;
 
 fn terms(id: u32) -> mat4x4f {
-    let held = load_held_places(row_of(id)).w;
-    return mat4x4f(vec4f(select(held, gaps[row_of(id)], held < 0.0), vec3f()), vec4f(), vec4f(), vec4f());
+    let copied = load_snapshot_places(row_of(id)).w;
+    return mat4x4f(vec4f(select(copied, gaps[row_of(id)], copied < 0.0), vec3f()), vec4f(), vec4f(), vec4f());
 }
 
 fn combined(a: mat4x4f, b: mat4x4f) -> mat4x4f {
     return a + b;
 }
 
-fn conclude(total: mat4x4f) {
-    surveys[replica].nearest = total[0].x;
+fn store_total(total: mat4x4f) {
+    reductions[replica].nearest = total[0].x;
 }

@@ -9,10 +9,10 @@ fn combined(a: mat4x4f, b: mat4x4f) -> mat4x4f {
     return a + b;
 }
 
-fn conclude(total: mat4x4f) {
+fn store_total(total: mat4x4f) {
     let phase = vec3f(angle_of(total[1].x, total[0].x), angle_of(total[1].y, total[0].y), angle_of(total[1].z, total[0].z));
     let middle = box * (phase / (2.0 * PI) + 0.5);
     // Counted from the first reference, so that a flat flock's z, and birds on one point, stay exact.
     let shift = separation(reference, middle);
-    surveys[replica].reference = reference + select(shift, vec3f(), abs(shift) < 1e-5 * box);
+    reductions[replica].reference = reference + select(shift, vec3f(), abs(shift) < 1e-5 * box);
 }

@@ -16,21 +16,21 @@ fn combined(a: mat4x4f, b: mat4x4f) -> mat4x4f {
     return mat4x4f(a[0] + b[0], a[1] + b[1], a[2] + b[2], vec4f(max(a[3].xyz, b[3].xyz), a[3].w + b[3].w));
 }
 
-fn conclude(total: mat4x4f) {
-    let survey = &surveys[replica];
+fn store_total(total: mat4x4f) {
+    let record = &reductions[replica];
     let birds = f32(plan.birds);
-    survey.turning = total[2].xyz;
-    survey.arms = total[2].w;
-    survey.variances = vec3f(total[0].w / max(survey.moving, 1.0), total[1].w / birds, total[3].w / birds);
-    survey.largest = total[3].xyz;
+    record.turning = total[2].xyz;
+    record.arms = total[2].w;
+    record.variances = vec3f(total[0].w / max(record.moving, 1.0), total[1].w / birds, total[3].w / birds);
+    record.largest = total[3].xyz;
 
     let trace = max(total[0].x + total[0].y + total[0].z, TINY * TINY);
     let d = total[0].xyz / trace;
     let p = total[1].xyz / trace;
     let frame = principal_axes(mat3x3f(d.x, p.x, p.z, p.x, d.y, p.y, p.z, p.y, d.z));
-    survey.axis_0 = frame[0];
-    survey.axis_1 = frame[1];
-    survey.axis_2 = frame[2];
+    record.axis_0 = frame[0];
+    record.axis_1 = frame[1];
+    record.axis_2 = frame[2];
     begin_selection(sqrt(trace / birds));
 }
 

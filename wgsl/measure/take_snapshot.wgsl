@@ -1,9 +1,9 @@
-// Copy the birds into the held tables in id order, and count their neighbours.
+// Copy the birds into the snapshot's tables in id order, and count their neighbours.
 #import lib/bird_pass
 #import neighbourhood
 #import lib/read/flights
-#import write/held_places
-#import write/held_flights
+#import write/snapshot_places
+#import write/snapshot_flights
 
 @bind var<storage, read_write> neighbour_counts: array<u32>;
 
@@ -23,8 +23,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     // Beside the position goes the distance to the nearest bird; negated, if it is only a guess.
     let gap = select(clamp(flock.params.neighbours.reach, 0.1, 1e3), sqrt(least_square), met > 0u);
     let sure = met > 0u && (!VIEW_CONE || flock.params.neighbours.cone_cosine < -1.0);
-    store_held_places(row, vec4f(position_of(place), select(-gap, gap, sure)));
-    store_held_flights(row, load_flights(slot));
+    store_snapshot_places(row, vec4f(position_of(place), select(-gap, gap, sure)));
+    store_snapshot_flights(row, load_flights(slot));
     neighbour_counts[row] = met;
 }
 

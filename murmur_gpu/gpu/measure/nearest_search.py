@@ -15,7 +15,7 @@ from murmur_gpu.physics.neighbourhood import Neighbourhood
 _ANYBODY = Neighbourhood(k=1, max_distance=Neighbourhood.declared()["max_distance"].limits[1])
 
 
-class Proximity(FlockMemory):
+class NearestSearch(FlockMemory):
     """Memory for the engine's own search, set to find one bird at any distance and in any direction.
 
     Most often every bird's nearest is among its neighbours. So each pass takes its size from a gate, which

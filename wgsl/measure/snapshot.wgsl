@@ -1,9 +1,9 @@
-// What the passes over a held flock share.
+// What the passes over a snapshot share.
 #import lib/vectors
-#import read/held_places
-#import read/held_flights
-#import survey
-#import survey_header
+#import read/snapshot_places
+#import read/snapshot_flights
+#import reductions
+#import measure_header
 
 alias Counter = atomic<u32>;
 
@@ -25,15 +25,15 @@ var<private> mean_flight: vec4f;  // velocity and speed
 var<private> axes: mat3x3f;
 
 // Whatever a pass does not use, and whatever is not yet known, the compiler drops.
-fn enter_survey(index: u32) {
+fn enter_snapshot(index: u32) {
     replica = index;
-    let survey = &surveys[index];
-    box = survey.box;
-    reference = survey.reference;
-    mean_offset = survey.mean_offset;
-    mean_heading = survey.mean_heading;
-    mean_flight = vec4f(survey.mean_velocity, survey.mean_speed);
-    axes = mat3x3f(survey.axis_0, survey.axis_1, survey.axis_2);
+    let record = &reductions[index];
+    box = record.box;
+    reference = record.reference;
+    mean_offset = record.mean_offset;
+    mean_heading = record.mean_heading;
+    mean_flight = vec4f(record.mean_velocity, record.mean_speed);
+    axes = mat3x3f(record.axis_0, record.axis_1, record.axis_2);
 }
 
 fn row_of(id: u32) -> u32 {
@@ -45,11 +45,11 @@ fn stride() -> u32 {
 }
 
 fn position_of(id: u32) -> vec3f {
-    return load_held_places(row_of(id)).xyz;
+    return load_snapshot_places(row_of(id)).xyz;
 }
 
 fn flight_of(id: u32) -> vec4f {
-    return load_held_flights(row_of(id));
+    return load_snapshot_flights(row_of(id));
 }
 
 fn separation(start: vec3f, end: vec3f) -> vec3f {

@@ -3,7 +3,7 @@
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_snapshot(group.z);
     let groups = plan.groups;  // read before the loop: see combined_in_group
     var own = mat4x4f();
     for (var part = thread; part < plan.groups; part += GROUP) {
@@ -11,6 +11,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     let total = combined_in_group(own, thread, groups);
     if thread == 0u {
-        conclude(total);
+        store_total(total);
     }
 }

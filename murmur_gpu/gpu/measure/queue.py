@@ -1,4 +1,4 @@
-"""Measuring without waiting: surveys are copied into pages, and a page is read once the device is done."""
+"""Measuring without waiting: reductions are copied into pages, and a page is read once the device is done."""
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.measure.instrument import STAGES, Instrument
-from murmur_gpu.gpu.measure.survey import SURVEY, Survey, surveys_in
+from murmur_gpu.gpu.measure.passes import STAGES, MeasurePasses
+from murmur_gpu.gpu.measure.records import REDUCTIONS, Reductions, reductions_in
 from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.readback import Staging
@@ -26,10 +26,10 @@ _Entry = tuple[Sequence[Model], Collection[str], Moment]
 
 
 @dataclass(frozen=True)
-class LoggedFlocks:
-    """Flocks of which only the surveys are left."""
+class QueuedReading:
+    """Flocks of which only the reductions are left."""
 
-    surveys: Sequence[Survey]
+    reductions: Sequence[Reductions]
     names: Collection[str]
     pairs: int
     moment: Moment
@@ -38,15 +38,15 @@ class LoggedFlocks:
         taken = {stage for asked in self.names for stage in STAGES.get(asked, ())}
         if name in ("agitation", *ON_HOST) or not taken.issuperset(STAGES.get(name, ())):
             raise InputError(f"{name} was not asked for in this reading; Simulation.measure gives everything")
-        return [np.nan if survey.was_cut(name) else getattr(survey, name) for survey in self.surveys]
+        return [np.nan if survey.was_cut(name) else getattr(survey, name) for survey in self.reductions]
 
     def correlations(self, of: str, pairs: int | None) -> list[Correlation]:
         if "correlation_length" not in self.names or of != "heading" or pairs not in (None, self.pairs):
             raise InputError(
                 "this C(r) was not asked for in this reading; Simulation.measure gives everything"
             )
-        tallies = np.array([survey.tally(of) for survey in self.surveys])
-        return gathered(self.surveys[0].birds, self.read("length"), self.pairs, lambda draw: tallies)
+        tallies = np.array([survey.tally(of) for survey in self.reductions])
+        return gathered(self.reductions[0].birds, self.read("length"), self.pairs, lambda draw: tallies)
 
 
 @dataclass
@@ -57,12 +57,12 @@ class _Page:
     entries: list[_Entry] = field(default_factory=list)
 
 
-class Logbook:
+class MeasureQueue:
     """`pairs`, at most one round, is the size of C(r)'s sample. A page holds up to `entries_a_page`."""
 
     def __init__(self, pairs: int, entries_a_page: int) -> None:
         self._pairs, self._entries_a_page = pairs, entries_a_page
-        self._fitted: tuple[FlockMemory, Instrument] | None = None
+        self._fitted: tuple[FlockMemory, MeasurePasses] | None = None
         self._open: _Page | None = None
         self._closed: deque[_Page] = deque()
         self._arrived: deque[tuple[memoryview, int, _Entry]] = deque()  # with its bytes, and birds
@@ -75,25 +75,25 @@ class Logbook:
         """Queue a survey of the flock as it is now."""
         if self._fitted is None or self._fitted[0] is not memory:
             self._close_page()
-            self._fitted = memory, Instrument(memory)
-        instrument, birds, queue = self._fitted[1], memory.sizes.birds, queue_of(memory.device)
-        size = instrument.surveys.size
+            self._fitted = memory, MeasurePasses(memory)
+        passes, birds, queue = self._fitted[1], memory.sizes.birds, queue_of(memory.device)
+        size = passes.reductions.size
         if self._open is None:
             entries = max(min(self._entries_a_page, _PAGE_BYTES // size), 1)
             self._open = _Page(Staging(memory.device, entries * size), size, birds)
         page = self._open
         with queue.batch():
-            instrument.hold(memory.models)
-            instrument.take(names, memory)
+            passes.take_snapshot(memory.models)
+            passes.run_stages(names, memory)
             if "correlation_length" in names:
                 for draw in pair_draws(birds, self._pairs):
-                    instrument.tally_pairs("heading", draw)
-            queue.copy(instrument.surveys, page.staging.buffer, size * len(page.entries))
+                    passes.tally_pairs("heading", draw)
+            queue.copy(passes.reductions, page.staging.buffer, size * len(page.entries))
             page.entries.append((memory.models, names, moment))
             if size * len(page.entries) == page.staging.buffer.size:
                 self._close_page()
 
-    def collect(self, wait: bool) -> Iterator[LoggedFlocks]:
+    def collect(self, wait: bool) -> Iterator[QueuedReading]:
         """The entries that the device has finished, oldest first; with `wait`, all of them.
 
         One that reports a fault raises it, after those before.
@@ -109,9 +109,9 @@ class Logbook:
                 self._read(self._closed.popleft())
         while self._arrived:
             data, birds, (models, names, moment) = self._arrived.popleft()
-            check_faults(np.frombuffer(data, SURVEY.dtype), models[0].own_sections)
-            surveys = surveys_in(data, [model.space for model in models], birds)
-            yield LoggedFlocks(surveys, names, self._pairs, moment)
+            check_faults(np.frombuffer(data, REDUCTIONS.dtype), models[0].own_sections)
+            reductions = reductions_in(data, [model.space for model in models], birds)
+            yield QueuedReading(reductions, names, self._pairs, moment)
 
     @interrupts_held()
     def _close_page(self) -> None:

@@ -20,8 +20,8 @@ PRODUCT_UNIT = 2**30 // PAIRS_A_GROUP  # fixed point: a workgroup's sum fits an 
 SQUARE_UNIT = 2**25 // PAIRS_A_GROUP
 KEY_BITS = 30  # of a position along the principal axis
 
-SURVEY = Struct(
-    "Survey",
+REDUCTIONS = Struct(
+    "Reductions",
     {
         "origin": "vec3f",
         "closest": "f32",
@@ -52,7 +52,7 @@ SURVEY = Struct(
         "products": "vec3f",  # xy, yz, zx
         "diameter": "Counter",  # bits of an f32, which order as it does
         "low": "vec3f",  # the bounding box along those axes
-        "shortlisted": "Counter",
+        "candidate_count": "Counter",
         "high": "vec3f",
         "clusters": "Counter",
         "extreme": "vec3f",  # the offset of the bird last found farthest
@@ -80,7 +80,7 @@ def digit_bits(birds: int) -> int:
     return 10 if birds >= 256 else 5
 
 
-def survey_header(space: Space) -> Source:
+def measure_header(space: Space) -> Source:
     """All that the passes over a held flock know of the model, so that models share their pipelines."""
     counts = {"GROUP": GROUP, "BINS": correlation.BINS}
     counts |= {"PAIRS_A_GROUP": PAIRS_A_GROUP, "KEY_BITS": KEY_BITS, "POOLS": correlation.POOLS}
@@ -93,15 +93,17 @@ def survey_header(space: Space) -> Source:
     return Source("<survey header>", "\n".join(lines))
 
 
-def survey_source() -> Source:
+def reductions_source() -> Source:
     bits = [f"const CUT_{name.upper()} = {1 << index}u;" for index, name in enumerate(CUTTABLE)]
     bits.append(f"const SPEED_BINS = {motion.SPEED_BINS}u;")
-    binding = "@bind var<storage, read_write> surveys: array<Survey>;"
-    return Source("<survey>", "\n".join([SURVEY.wgsl.replace("array<u32", "array<Counter"), binding, *bits]))
+    binding = "@bind var<storage, read_write> reductions: array<Reductions>;"
+    return Source(
+        "<survey>", "\n".join([REDUCTIONS.wgsl.replace("array<u32", "array<Counter"), binding, *bits])
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Reductions:
     """One record. Its attributes have the names of `Measurement`'s."""
 
     record: Any
@@ -200,7 +202,7 @@ class Survey:
         return np.array([self._value("pairs"), sums * scale, squares])
 
 
-def surveys_in(data: Any, spaces: Sequence[Space], birds: int) -> list[Survey]:
+def reductions_in(data: Any, spaces: Sequence[Space], birds: int) -> list[Reductions]:
     """From the bytes of a record for each replica."""
-    records = np.frombuffer(data, SURVEY.dtype)
-    return [Survey(record, space, birds) for record, space in zip(records, spaces, strict=True)]
+    records = np.frombuffer(data, REDUCTIONS.dtype)
+    return [Reductions(record, space, birds) for record, space in zip(records, spaces, strict=True)]

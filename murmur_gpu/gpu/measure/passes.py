@@ -12,14 +12,14 @@ import wgpu
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
-from murmur_gpu.gpu.measure.proximity import Proximity
-from murmur_gpu.gpu.measure.survey import (
+from murmur_gpu.gpu.measure.nearest_search import NearestSearch
+from murmur_gpu.gpu.measure.records import (
     KEY_BITS,
     PAIRS_A_GROUP,
-    SURVEY,
+    REDUCTIONS,
     digit_bits,
-    survey_header,
-    survey_source,
+    measure_header,
+    reductions_source,
 )
 from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
@@ -49,7 +49,7 @@ STAGES = {
 }
 
 
-class Instrument:
+class MeasurePasses:
     """For one `FlockMemory`, and reused from one moment to the next."""
 
     def __init__(self, memory: FlockMemory) -> None:
@@ -58,7 +58,7 @@ class Instrument:
         birds_a_thread = _BIRDS_A_SOFTWARE_THREAD if memory.textured else _BIRDS_A_THREAD
         self._groups = min(-(-sizes.birds // (GROUP * birds_a_thread)), _MOST_GROUPS)
         self._bits = digit_bits(sizes.birds)
-        self.surveys = memory.storage(sizes.replicas * SURVEY.dtype.itemsize)
+        self.reductions = memory.storage(sizes.replicas * REDUCTIONS.dtype.itemsize)
         self._draw = self.device.create_buffer(size=16, usage="UNIFORM|COPY_DST")
         self._draw_words: list[int] = []
         plan = np.array([sizes.birds, self._groups, self._bits, 2], np.uint32)
@@ -66,43 +66,45 @@ class Instrument:
         self._resources: dict[str, Resource] = {
             "plan": self.device.create_buffer_with_data(data=plan, usage="UNIFORM"),
             "draw": self._draw,
-            "surveys": self.surveys,
+            "reductions": self.reductions,
             "partials": memory.storage(64 * self._groups * sizes.replicas),
             "digit_counts": memory.storage((16 << self._bits) * sizes.replicas),
-            **dict.fromkeys(["neighbour_counts", "shortlist", "gaps", "angles"], self._scratch),
+            **dict.fromkeys(["neighbour_counts", "candidates", "gaps", "angles"], self._scratch),
         }
         self._provided: dict[str, str | Source] = {
-            "survey": survey_source(),
-            "survey_header": survey_header(self.models[0].space),
+            "reductions": reductions_source(),
+            "measure_header": measure_header(self.models[0].space),
         }
-        self._held = [self._add_table(name) for name in ("held_places", "held_flights")]
+        self._tables = [self._add_table(name) for name in ("snapshot_places", "snapshot_flights")]
 
-        self._holding = [self._over(memory, "measure/hold"), self._over(memory, "measure/begin", 1)]
+        self._copying = [self._over(memory, "measure/take_snapshot"), self._over(memory, "measure/begin", 1)]
         if self.models[0].space.periodic:
-            self._holding += self._reduction("phases")
-        self._holding += self._reduction("means")
+            self._copying += self._reduction("phases")
+        self._copying += self._reduction("means")
         self._stages: dict[str, list[Kernel]] = {}
         self._pair_kernels: dict[tuple[int, bool], Kernel] = {}
         self._done: set[str] = set()
         self._finder: ClusterFinder | None = None
 
-    def hold(self, models: Sequence[Model]) -> None:
+    def take_snapshot(self, models: Sequence[Model]) -> None:
         """Copy the flock as it is now, and take its means."""
         self.models = models
         self._done.clear()
-        submit(self.device, self._holding)
+        submit(self.device, self._copying)
 
-    def held_birds(self) -> tuple[Array, Array, Array]:
+    def copied_birds(self) -> tuple[Array, Array, Array]:
         """Positions from the origin, headings and speeds, read back by replica and id. This waits."""
         shape = self.sizes.replicas, self.sizes.birds, 4
-        places, flights = (it.read().view(np.float32).reshape(shape).astype(np.float64) for it in self._held)
+        places, flights = (
+            it.read().view(np.float32).reshape(shape).astype(np.float64) for it in self._tables
+        )
         return places[..., :3], flights[..., :3], flights[..., 3]
 
     def skip_gaps(self) -> None:
         """Spare a second flock's memory, when every held bird's nearest is a neighbour."""
         self._done.add("gaps")
 
-    def take(self, names: Iterable[str], unchanged: FlockMemory | None) -> bool:
+    def run_stages(self, names: Iterable[str], unchanged: FlockMemory | None) -> bool:
         """Run the stages that `names` still need, and say whether there were any.
 
         `unchanged` is the flock's own memory, if it is still as it was held.
@@ -111,7 +113,7 @@ class Instrument:
         due = [stage for stage in stages if stage not in self._done]
         for stage in due:
             if stage not in self._stages:
-                self._stages[stage] = self._passes(stage)
+                self._stages[stage] = self._stage_kernels(stage)
         if kernels := [kernel for stage in due for kernel in self._stages[stage]]:
             submit(self.device, kernels)
         if "clusters" in due:
@@ -124,7 +126,7 @@ class Instrument:
         pooled = is_pooled(self.sizes.birds, draw) and bool(self._pooling)
         groups = -(-draw.count // PAIRS_A_GROUP)
         if (groups, pooled) not in self._pair_kernels:
-            product = "measure/pools/product" if pooled else "measure/own_product"
+            product = "measure/product/pooled" if pooled else "measure/product/own"
             self._pair_kernels[groups, pooled] = self._kernel("pairs", groups, product=product)
         words = [draw.first, draw.count, draw.exact, FLUCTUATIONS.index(of)]
         if words != self._draw_words:  # a write would end the batch
@@ -138,19 +140,22 @@ class Instrument:
         submit(self.device, [self._kernel("agitation", self._groups)])
         return self._scratch
 
-    def _passes(self, stage: str) -> list[Kernel]:
+    def _stage_kernels(self, stage: str) -> list[Kernel]:
         if stage == "axes":
             return [*self._reduction("spread"), *self._reduction("axes")]
         if stage == "length":
             digit = [self._kernel("count_digits", self._groups), self._kernel("pick_digits", 1)]
             return digit * (KEY_BITS // self._bits)
         if stage == "diameter":
-            pairs = [self._kernel("shortlist", self._groups), self._kernel("diameter", self.sizes.groups)]
+            pairs = [
+                self._kernel("diameter_candidates", self._groups),
+                self._kernel("diameter", self.sizes.groups),
+            ]
             return self._reduction("farthest") * 3 + pairs
         if stage == "nearest":
             return self._reduction("nearest")
         if stage == "gaps":
-            memory = Proximity(self.device, self.models, self.sizes.birds, self._textured)
+            memory = NearestSearch(self.device, self.models, self.sizes.birds, self._textured)
             search = [*self._filling(memory), self._over(memory, "measure/gaps")]
             shader = compose("measure/gate", self._provided)
             gates = [
@@ -185,9 +190,9 @@ class Instrument:
             memory = FlockMemory(self.device, self.models, self.sizes.birds, self._textured)
             memory.slicer.wary = True
             submit(self.device, self._filling(memory))
-            ClusterFinder(memory, self._scratch, self.surveys).run()
+            ClusterFinder(memory, self._scratch, self.reductions).run()
             return
-        self._finder = self._finder or ClusterFinder(unchanged, self._scratch, self.surveys)
+        self._finder = self._finder or ClusterFinder(unchanged, self._scratch, self.reductions)
         self._finder.run()
 
     def _filling(self, memory: FlockMemory) -> list[Kernel]:
@@ -204,4 +209,7 @@ class Instrument:
 
     def _reduction(self, name: str) -> list[Kernel]:
         terms = f"measure/sums/{name}"
-        return [self._kernel("gather", self._groups, sums=terms), self._kernel("conclude", 1, sums=terms)]
+        return [
+            self._kernel("reduce_partial", self._groups, sums=terms),
+            self._kernel("reduce_final", 1, sums=terms),
+        ]

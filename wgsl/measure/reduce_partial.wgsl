@@ -3,7 +3,7 @@
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    enter_survey(group.z);
+    enter_snapshot(group.z);
     let birds = plan.birds;  // read before the loop: see combined_in_group
     var own = mat4x4f();
     for (var id = group.x * GROUP + thread; id < plan.birds; id += stride()) {

@@ -9,7 +9,7 @@ _BINS_A_DECADE = 1000
 _EDGES = np.logspace(*_DECADES, (_DECADES[1] - _DECADES[0]) * _BINS_A_DECADE + 1)
 
 
-class Pool:
+class LogHistogram:
     """Weights in narrow logarithmic bins, to be shared out among even ones at the end."""
 
     def __init__(self) -> None:

@@ -9,6 +9,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     atomicStore(&labels[row], row - first_slot());
     if row == first_slot() {
-        atomicStore(&surveys[replica].clusters, 0u);
+        atomicStore(&reductions[replica].clusters, 0u);
     }
 }
