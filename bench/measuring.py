@@ -6,13 +6,14 @@ import tracemalloc
 import murmur_gpu as mg
 from bench.targets import target
 from murmur_gpu.bench.timing import seconds_for
-from murmur_gpu.engines.readings import LIVE
 from murmur_gpu.experiments import run_experiment, starlings
+from murmur_gpu.measure.declaration import in_set
 
 _EVERY = 10  # steps from one reading to the next
+_LIVE = [it.name for it in in_set("live")]
 _SETS = {
     "live set": ("polarisation", "thickness_ratio", "density", "neighbour_count", "correlation_length"),
-    "viewer's set": LIVE,  # with the nearest distance and the speed histogram
+    "viewer's set": _LIVE,  # with the nearest distance and the speed histogram
 }
 
 
@@ -31,7 +32,7 @@ def live_rows(birds, samples):
         sim.wait()
         reader.poll(wait=True)
 
-    fly(LIVE, 2)  # compiles
+    fly(_LIVE, 2)  # compiles
     rounds = max(1, min(round(0.15 / seconds_for(lambda: fly((), 1))), 100))
     turns = [(), *_SETS.values()]
     seconds = [[seconds_for(lambda it=it: fly(it, rounds)) for it in turns] for _ in range(samples)]

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,7 +16,7 @@ from murmur_gpu.core.params import Value, whole_number
 from murmur_gpu.core.state import NEVER, Array, PredatorSnapshot, PredatorsSnapshot, Snapshot, State
 from murmur_gpu.engines.engine import Engine
 from murmur_gpu.engines.initial import checked_arrays, initial_state
-from murmur_gpu.engines.readings import SERIES, Series
+from murmur_gpu.engines.readings import Series
 from murmur_gpu.engines.reference import ReferenceEngine
 from murmur_gpu.engines.watcher import Watcher
 from murmur_gpu.errors import InputError, unknown_name
@@ -31,7 +31,8 @@ from murmur_gpu.io.checkpoint import (
 )
 from murmur_gpu.io.history import SET, Change, Cue
 from murmur_gpu.io.scene_file import find_scene
-from murmur_gpu.measure.host import HostFlocks
+from murmur_gpu.measure.declaration import Names
+from murmur_gpu.measure.flock import HostFlocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
@@ -293,10 +294,11 @@ class Simulation:
         )
         return Measurement(flocks, self.replicas is not None, self.time, self.steps)
 
-    def series(self, steps: int, every: int = 10, names: Collection[str] = SERIES) -> dict[str, Array]:
+    def series(self, steps: int, every: int = 10, names: Names | None = None) -> dict[str, Array]:
         """Take `steps` steps, measuring at the start, every so many steps, and at the end.
 
         Returns a column for `step`, `time` and each of `names`; with replicas, those are (rows, replicas).
+        `names` may hold measures of your own. By default they are the basic ones, and the error of ξ.
         """
         series = Series(self, every, names)
         rows = [*series.step(steps), *series.finish()]

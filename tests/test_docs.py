@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import murmur_gpu as mg
-from tools import parameter_tables
+from tools import measurement_tables, parameter_tables
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -14,8 +14,15 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
-def test_the_parameter_page_is_current():
-    assert parameter_tables.PAGE.read_text(encoding="utf-8") == parameter_tables.page()
+@pytest.mark.parametrize("tool", [parameter_tables, measurement_tables])
+def test_the_generated_tables_are_current(tool):
+    assert tool.PAGE.read_text(encoding="utf-8") == tool.page()
+
+
+def test_the_example_of_your_own_measure():
+    names = {}
+    exec(next(it for it in blocks("docs/measurements.md", "python") if "@measure" in it), names)
+    assert names["table"]["climb"].notna().all() and names["with_climb"].measures["climb"] == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

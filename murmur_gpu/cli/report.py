@@ -43,13 +43,9 @@ def _hunt(simulation: "Simulation") -> dict[str, Any]:
 def print_flock(simulation: "Simulation", as_json: bool) -> None:
     """The flock's measurements and, in JSON, everything needed to repeat the run."""
     from murmur_gpu.io.tables import plain
-    from murmur_gpu.measure.result import UNITS
+    from murmur_gpu.measure.declaration import MEASURES, unit_in
 
-    units = (
-        UNITS
-        | {"closest_approach": "m"}
-        | ({"density": "m⁻²"} if simulation.models[0].space.dim == 2 else {})
-    )
+    units = {name: unit_in(simulation.models[0].space.dim, it.unit) for name, it in MEASURES.items()}
     found = simulation.measure()
     measures, error = found.as_dict(), found.correlation_length_error
     predator = _hunt(simulation)

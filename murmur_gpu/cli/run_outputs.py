@@ -64,10 +64,11 @@ class Outputs:
     @contextlib.contextmanager
     def writing(self, start: "Simulation", simulation: "Simulation") -> Iterator[Callable[[int], None]]:
         """A function that takes steps. `simulation` is `start`, or else the same run further on."""
-        from murmur_gpu.engines.readings import SERIES, Series
+        from murmur_gpu.engines.readings import Series
+        from murmur_gpu.measure.declaration import in_set
 
         hunted = start.models[0].predator.mode != "off"
-        names = (*SERIES, "closest_approach") if hunted else SERIES
+        names = tuple(it.name for it in in_set("basic", "series", "hunt" if hunted else "basic"))
         first_step, checkpoint = start.steps, self.checkpoint
         table = self._table(start, simulation.steps, names)
         rows: list[dict[str, Any]] = []

@@ -1,49 +1,67 @@
 """Measuring a flock while it flies, without holding it up: live readings, and time series."""
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NoReturn, Protocol
 
 from murmur_gpu.core.params import whole_number
-from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.gpu.measure.queue import MeasureQueue, Moment
+from murmur_gpu.core.state import State
+from murmur_gpu.errors import InputError
+from murmur_gpu.gpu.engine import GpuEngine
+from murmur_gpu.gpu.measure.queue import MeasureQueue, can_queue
 from murmur_gpu.measure.correlation import ROUND
-from murmur_gpu.measure.host import HostFlocks
-from murmur_gpu.measure.result import UNITS, Flocks, Measurement
-
-if TYPE_CHECKING:
-    from murmur_gpu.simulation import Simulation
-
-LIVE = (*(name for name in UNITS if name not in ("diameter", "clusters")), "speed_histogram")
-SERIES = (*UNITS, "correlation_length_error")
+from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, measures_named
+from murmur_gpu.measure.flock import HostFlocks
+from murmur_gpu.measure.result import Measurement
+from murmur_gpu.models.model import Model
 
 _LIVE_PAIRS = 1 << 16
 _MOST_PENDING = 2  # live readings; more would only be stale
 _ROWS_A_PAGE = 256
 
 
+class Flight(Protocol):
+    """What a reader asks of a `Simulation`."""
+
+    engine: str
+    replicas: int | None
+
+    @property
+    def gpu(self) -> GpuEngine: ...
+    @property
+    def models(self) -> Sequence[Model]: ...
+    @property
+    def steps(self) -> int: ...
+    @property
+    def time(self) -> float: ...
+    def state(self) -> State: ...
+    def step(self, steps: int) -> None: ...
+
+
 class _Reader:
-    def __init__(self, simulation: "Simulation", pairs: int, entries_a_page: int) -> None:
+    def __init__(self, simulation: Flight, pairs: int, entries_a_page: int) -> None:
         self._simulation = simulation
         self._pairs = whole_number("pairs", pairs, 1, ROUND)
         self._queue = MeasureQueue(self._pairs, entries_a_page)
-        self._on_host: list[tuple[Flocks, Moment]] = []
+        self._on_host: list[Measurement] = []
 
-    def _add(self, names: Collection[str]) -> None:
+    def _add(self, measures: Collection[Measure]) -> None:
         simulation = self._simulation
-        moment = simulation.time, simulation.steps
         if simulation.engine == "gpu":
-            self._queue.add(simulation.gpu.memory, names, moment)
+            self._queue.add(simulation.gpu.memory, measures, (simulation.time, simulation.steps))
         else:
-            flocks = HostFlocks.of_state(simulation.models, simulation.state()).sampling(self._pairs)
-            self._on_host.append((flocks, moment))
+            self._on_host.append(self._copied())
+
+    def _copied(self) -> Measurement:
+        """This waits for the device."""
+        simulation = self._simulation
+        flocks = HostFlocks.of_state(simulation.models, simulation.state(), self._pairs)
+        return Measurement(flocks, simulation.replicas is not None, simulation.time, simulation.steps)
 
     def _collect(self, wait: bool) -> Iterator[Measurement]:
-        batched = self._simulation.replicas is not None
         while self._on_host:
-            flocks, moment = self._on_host.pop(0)
-            yield Measurement(flocks, batched, *moment)
-        for logged in self._queue.collect(wait):
-            yield Measurement(logged, batched, *logged.moment)
+            yield self._on_host.pop(0)
+        for reading in self._queue.collect(wait):
+            yield Measurement(reading, self._simulation.replicas is not None, *reading.moment)
 
     def __reduce__(self) -> NoReturn:
         name = type(self).__name__
@@ -59,16 +77,18 @@ class LiveReader(_Reader):
     headings, from a sample of `pairs`. The reader follows the simulation through any change.
     """
 
-    def __init__(self, simulation: "Simulation", pairs: int = _LIVE_PAIRS) -> None:
+    def __init__(self, simulation: Flight, pairs: int = _LIVE_PAIRS) -> None:
         super().__init__(simulation, pairs, entries_a_page=1)
         self.latest: Measurement | None = None
 
-    def request(self, names: Collection[str] = LIVE, *, clusters: bool = False) -> bool:
+    def request(self, names: Names | None = None, *, clusters: bool = False) -> bool:
         """Queue a reading of the flock as it is now, unless two are still waiting to be polled."""
-        names = _checked(names, (*UNITS, "speed_histogram"))
+        measures = in_set("live") if names is None else measures_named(names)
+        if waiting := [it for it in measures if not can_queue(it)]:
+            raise InputError(f"a live reading cannot wait for {waiting[0]}; use Simulation.measure or series")
         if len(self._queue) + len(self._on_host) >= _MOST_PENDING:
             return False
-        self._add((*names, "clusters") if clusters else names)
+        self._add(measures_named([*measures, "clusters"]) if clusters else measures)
         return True
 
     def poll(self, wait: bool = False) -> Measurement | None:
@@ -83,21 +103,25 @@ class Series(_Reader):
     """Rows of measurements from a long run: `step`, `time`, and then `names`.
 
     They are gathered on the device and read a page at a time, so a row comes out some time after its step.
+    A measure that the device cannot queue makes each row wait for a copy of the flock.
     Rows are due `every` so many steps from `first_step`, which is by default the present one.
     """
 
     def __init__(
         self,
-        simulation: "Simulation",
+        simulation: Flight,
         every: int = 10,
-        names: Collection[str] = SERIES,
+        names: Names | None = None,
         pairs: int = ROUND,
         first_step: int | None = None,
     ) -> None:
         super().__init__(simulation, pairs, _ROWS_A_PAGE)
         self._every = whole_number("every", every, 1, 2**53)
-        self.names = _checked(names, (*SERIES, "closest_approach"))
-        self._asked = [name.removesuffix("_error") for name in self.names]
+        self._measures = columns_named(
+            in_set("basic", "series") if names is None else names, ("step", "time")
+        )
+        self._queued = [it for it in self._measures if can_queue(it)]
+        self._from_copies: dict[int | None, dict[str, Any]] = {}  # the other values, by step
         self._first = self._last = simulation.steps if first_step is None else first_step
         if (simulation.steps - self._first) % self._every == 0:
             self._add_row()
@@ -124,19 +148,14 @@ class Series(_Reader):
         yield from self._rows(wait=True)
 
     def _add_row(self) -> None:
-        self._add(self._asked)
+        if others := [it for it in self._measures if it not in self._queued]:
+            self._from_copies[self._simulation.steps] = self._copied().as_dict(others)
+        self._add(self._queued)
         self._last = self._simulation.steps
 
     def _rows(self, wait: bool) -> Iterator[dict[str, Any]]:
         for reading in self._collect(wait):
-            yield {name: getattr(reading, name) for name in ("step", "time", *self.names)}
-
-
-def _checked(names: Collection[str], known: Collection[str]) -> tuple[str, ...]:
-    if not isinstance(names, Iterable):
-        raise InputError(f"names must be a list of measurements' names, not {names!r}")
-    names = (names,) if isinstance(names, str) else tuple(names)
-    for name in names:
-        if name not in known:
-            raise unknown_name("measurement", name, known)
-    return names
+            values = reading.as_dict(self._queued) | self._from_copies.pop(reading.step, {})
+            yield {"step": reading.step, "time": reading.time} | {
+                it.name: values[it.name] for it in self._measures
+            }

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from murmur_gpu.core.params import whole_number
 from murmur_gpu.core.state import MAX_COORDINATE, Array
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.measure.host import HostFlock, HostFlocks
+from murmur_gpu.measure.correlation import MAX_PAIRS
+from murmur_gpu.measure.flock import HostFlock, HostFlocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import dotted_values
 from murmur_gpu.physics.neighbourhood import Neighbourhood
@@ -17,7 +19,11 @@ from murmur_gpu.physics.vectors import length, unit
 
 
 def analyse(
-    positions: ArrayLike, velocities: ArrayLike | None = None, params: Mapping[str, object] | None = None
+    positions: ArrayLike,
+    velocities: ArrayLike | None = None,
+    params: Mapping[str, object] | None = None,
+    *,
+    pairs: int | None = None,
 ) -> Measurement:
     """Measure a flock, in numpy.
 
@@ -25,15 +31,17 @@ def analyse(
         positions: (birds, dim) in metres, dim being 2 or 3, or (frames, birds, dim). NaN is a missing animal.
         velocities: the same shape, in m/s. An animal with NaN here counts only where position is enough.
         params: `neighbours.*` and `space.*` values; by default the 7 nearest at any distance, in open space.
+        pairs: the size of the sample behind C(r) and ξ; by default as many as they need.
     """
     places = _checked("positions", positions)
     motions = np.full_like(places, np.nan) if velocities is None else _checked("velocities", velocities)
     if motions.shape != places.shape:
         raise InputError(f"velocities must have the shape of positions, {places.shape}, not {motions.shape}")
     space, neighbourhood = space_and_neighbourhood({} if params is None else params, places.shape[-1])
+    pairs = None if pairs is None else whole_number("pairs", pairs, 1, MAX_PAIRS)
     batched = places.ndim == 3
     frames = zip(places, motions, strict=True) if batched else [(places, motions)]
-    return Measurement(HostFlocks([_flock(space, neighbourhood, *frame) for frame in frames]), batched)
+    return Measurement(HostFlocks([_flock(space, neighbourhood, x, v, pairs) for x, v in frames]), batched)
 
 
 def _checked(name: str, values: ArrayLike) -> Array:
@@ -74,9 +82,12 @@ def space_and_neighbourhood(params: Mapping[str, object], dim: int) -> tuple[Spa
     return space, neighbourhood
 
 
-def _flock(space: Space, neighbourhood: Neighbourhood, positions: Array, velocities: Array) -> HostFlock:
+def _flock(
+    space: Space, neighbourhood: Neighbourhood, positions: Array, velocities: Array, pairs: int | None
+) -> HostFlock:
     present = ~np.isnan(positions).any(axis=1)
     places, motions = (
         np.pad(rows[present], [(0, 0), (0, 3 - space.dim)]) for rows in (positions, velocities)
     )
-    return HostFlock(space, neighbourhood, places, np.nan_to_num(unit(motions)), length(motions), present)
+    facings = np.nan_to_num(unit(motions))
+    return HostFlock(space, neighbourhood, places, facings, length(motions), present=present, pairs=pairs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ LAGS = np.linspace(0.1, 1.5, 15)  # s
 class Mixing:
     lags: Array  # s; the whole numbers of frames nearest to LAGS
     squares: Array  # m²; NaN at a lag that no two animals span
+
+    units: ClassVar = {"at_one_second": "m²"}
 
     @property
     def exponent(self) -> float:

@@ -1,6 +1,7 @@
 """Measurements of how the birds move. A row of NaN is a bird that takes no part."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,15 +25,9 @@ def known_mean(values: Array) -> Array:
     return known.mean(axis=0) if len(known) else np.full(values.shape[1:], np.nan)
 
 
-def milling(offsets: Array, headings: Array) -> float:
-    moving = ~np.isnan(headings[:, 0])
-    turning = np.cross(offsets[moving], headings[moving]).sum(axis=0)
-    return milling_order(turning, length(offsets[moving]).sum())
-
-
-def milling_order(turning: Array, arms: float) -> float:
-    """From Σ r × ĥ and Σ |r|."""
-    return min(float(length(turning) / arms), 1.0) if arms > TINY else np.nan
+def milling(turning: Array, arms: Any) -> Any:
+    """From Σ r × ĥ and Σ |r|. It takes stacks too."""
+    return np.minimum(length(turning) / np.where(arms > TINY, arms, np.nan), 1.0)
 
 
 def rigid_shares(offsets: Array, velocities: Array) -> tuple[float, float]:
@@ -48,19 +43,3 @@ def rigid_shares(offsets: Array, velocities: Array) -> tuple[float, float]:
     momentum = np.cross(arms, fluctuations).sum(axis=0)
     rotation = np.linalg.lstsq(inertia * np.eye(3) - arms.T @ arms, momentum)[0] @ momentum
     return float(rotation / variance), float(dot(arms, fluctuations).sum() ** 2 / inertia / variance)
-
-
-def agitation(headings: Array, mean_heading: Array) -> Array:
-    if not length(mean_heading) > LEAST_ORDER:
-        return np.full(len(headings), np.nan)
-    return np.arctan2(length(np.cross(headings, mean_heading)), dot(headings, mean_heading))
-
-
-def speed_edges(mean: float, fastest: float) -> Array:
-    return np.linspace(0, max(2 * mean, fastest) if fastest > 0 else 1.0, SPEED_BINS + 1)
-
-
-def speed_histogram(speeds: Array) -> Histogram:
-    known = speeds[~np.isnan(speeds)]
-    edges = speed_edges(float(known_mean(known)), known.max(initial=0))
-    return Histogram(edges, np.histogram(known, edges)[0])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from murmur_gpu.core.state import Array, Indices
-from murmur_gpu.measure import border
+from murmur_gpu.measure import border, shape
 from murmur_gpu.physics.vectors import length, unit
 
 RANKS = 20  # γ(n) is for n = 1 to this
@@ -63,7 +63,7 @@ class Packing:
         birds, dim = self.points.shape
         if birds <= LEAST_BIRDS or self._hull is None:
             return np.nan
-        ball = (4 / 3 if dim == 3 else 1) * np.pi * self._local_radius**dim
+        ball = shape.unit_ball(dim) * self._local_radius**dim
         return float(min(self._hull.volume, birds * ball / LEAST_BIRDS))
 
     @property
@@ -104,15 +104,10 @@ class Packing:
     @property
     def in_largest_group(self) -> NDArray[np.bool_]:
         """It goes by distance alone, whatever birds see."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
         count = len(self.points)
         if count < 2:
             return np.ones(count, bool)
         distances, rows = self._nearest
         linked = distances <= GROUP_GAP * np.median(distances[:, 0])
-        starts = np.concatenate([[0], linked.sum(axis=1).cumsum()])
-        graph = csr_array((np.ones(starts[-1]), rows[linked], starts), shape=(count, count))
-        groups = connected_components(graph, directed=False)[1]
+        groups = shape.components(count, np.nonzero(linked)[0], rows[linked])
         return np.equal(groups, np.bincount(groups).argmax())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.core.state import Array
+from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length
 
@@ -26,8 +26,9 @@ def principal_spread(covariance: Array, dim: int) -> Array:
     return np.where(sigmas > max(FLAT * sigmas[0], POINT), sigmas, 0.0)
 
 
-def thickness_ratio(spread: Array) -> float:
-    return float(spread[-1] / spread[0]) if spread[0] > 0 else np.nan
+def unit_ball(dim: int) -> float:
+    """Its volume; in 2D, its area."""
+    return (4 / 3 if dim == 3 else 1) * np.pi
 
 
 def density(birds: int, spread: Array, nearest: Any) -> Any:
@@ -36,14 +37,10 @@ def density(birds: int, spread: Array, nearest: Any) -> Any:
     NaN if `nearest`, the birds' mean nearest distance, is far less than random points in it would have.
     """
     dim = spread.shape[-1]
-    ball = (4 / 3 if dim == 3 else 1) * np.pi
+    ball = unit_ball(dim)
     volume = ball * np.prod(np.sqrt(dim + 2) * spread, axis=-1)
     filled = birds * ball * (nearest / math.gamma(1 + 1 / dim)) ** dim  # by random points so far apart
     return birds / np.where((volume > 0) & (volume <= EMPTY * filled), volume, np.nan)
-
-
-def box_density(birds: int, space: Space) -> float:
-    return birds / float(np.prod(space.box[: space.dim]))
 
 
 def birds_at_seam(space: Space, positions: Array) -> int:
@@ -61,13 +58,6 @@ def principal_axes(offsets: Array, spread: Array) -> Array:
         return np.full((dim, dim), np.nan)
     axes: Array = np.linalg.eigh(offsets[:, :dim].T @ offsets[:, :dim])[1].T[::-1]
     return np.where((spread == 0)[:, None] & (np.count_nonzero(spread == 0) > 1), np.nan, axes)
-
-
-def axis_ratios(spread: Array) -> tuple[float, float]:
-    """I₂/I₁ and I₃/I₁ of the axes I₁ ≤ I₂ ≤ I₃. A 2D flock has no middle one."""
-    if not spread[-1] > 0:
-        return np.nan, np.nan
-    return float(spread[1] / spread[2]) if len(spread) == 3 else np.nan, float(spread[0] / spread[-1])
 
 
 def principal_length(offsets: Array) -> float:
@@ -103,6 +93,15 @@ def _hull(points: Array) -> Array:
     from scipy.spatial import ConvexHull
 
     return points[ConvexHull(points, qhull_options="QJ").vertices]  # QJ copes with flat sets
+
+
+def components(count: int, starts: Indices, ends: Indices) -> Indices:
+    """Each bird's connected part of the graph with these links, numbered from 0."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = csr_array((np.ones(len(starts)), (starts, ends)), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1], np.intp)
 
 
 def nearest_distances(space: Space, positions: Array, workers: int = 1) -> Array:

@@ -1,86 +1,66 @@
-"""The twin of measure/host.py for many small frames at once, where numpy's cost a call would be all there is.
+"""What a stacked form receives: many small frames of tracks, which share numpy's cost a call."""
 
-Arrays are (frames, animals, 3): the frames of a stack have one number of animals, in a space with no wrap.
-"""
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.measure import correlation, shape
 from murmur_gpu.measure.correlation import BINS
+from murmur_gpu.measure.flock import read_only
 from murmur_gpu.measure.motion import STILL
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.vectors import TINY, dot, length, unit
+from murmur_gpu.physics.vectors import dot, length, unit
 
 _FEW = 48  # animals; up to here, comparing every pair is the quickest way to the diameter
 _MIDDLES = np.arange(BINS, dtype=np.float64) + 0.5
 
 
-@dataclass(frozen=True)
-class Measured:
-    """Of some frames."""
+class FlockStack:
+    """Arrays are read-only, by frame and animal. Each frame has `birds`, at least two, and no wrap."""
 
-    numbers: dict[str, Array]
-    nearest: Array  # every animal's distance to the nearest other
-    sums: Array  # (frames, BINS): Σ uᵢ·uⱼ / ⟨u²⟩
-    pairs: Any  # in each bin
-    distances: Array  # the middles of those bins
+    def __init__(
+        self, space: Space, neighbourhood: Neighbourhood, positions: Array, velocities: Array, pairs: int
+    ) -> None:
+        self.space, self.birds, dim = space, positions.shape[1], space.dim
+        offsets = positions - positions[:, :1]
+        offsets -= offsets.mean(axis=1, keepdims=True)
+        self.positions, self.velocities, self.offsets = map(read_only, (positions, velocities, offsets))
+        self.speeds, facings = read_only(length(velocities)), np.nan_to_num(unit(velocities))
+        moving = self.speeds > 0
+        self.mean_heading = mean = ratio(facings.sum(axis=1), moving.sum(axis=1)[:, None])
+        self.turning = np.cross(offsets, facings).sum(axis=1)
+        self.arms = (length(offsets) * moving).sum(axis=1)
 
+        variances, axes = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets / self.birds)
+        spread = np.sqrt(np.maximum(variances[:, ::-1][:, :dim], 0))
+        self.spread = spread * (spread > np.maximum(shape.FLAT * spread[:, :1], shape.POINT))
+        low, high = np.quantile(dot(offsets, axes[:, None, :, -1]), [shape.TAIL, 1 - shape.TAIL], axis=1)
+        self.extent, self.diameter = high - low, _diameters(offsets)
+        self.sight_known = moving | (neighbourhood.field_of_view == 360)  # a cone needs a heading
+        self.nearest, self.link_count, self.components = _neighbours(
+            space, neighbourhood, positions, facings, self.sight_known, self.diameter.max()
+        )
 
-def measure_stack(
-    space: Space, neighbourhood: Neighbourhood, positions: Array, velocities: Array, pairs: int
-) -> Measured:
-    """There must be at least two animals."""
-    animals, dim = positions.shape[1], space.dim
-    speeds, facings = length(velocities), np.nan_to_num(unit(velocities))
-    moving = speeds > 0
-    mean_heading = _ratio(facings.sum(axis=1), moving.sum(axis=1)[:, None])
-    offsets = positions - positions[:, :1]
-    offsets -= offsets.mean(axis=1, keepdims=True)
-    variances, axes = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets / animals)
-    spread = np.sqrt(np.maximum(variances[:, ::-1][:, :dim], 0))
-    spread *= spread > np.maximum(shape.FLAT * spread[:, :1], shape.POINT)
-    low, high = np.quantile(dot(offsets, axes[:, None, :, -1]), [shape.TAIL, 1 - shape.TAIL], axis=1)
-    arms = (length(offsets) * moving).sum(axis=1)
-    diameters = _diameters(offsets)
-    seeing = moving | (neighbourhood.field_of_view == 360)  # a cone needs a heading
-    nearest, links, clusters = _neighbours(space, neighbourhood, positions, facings, seeing, diameters.max())
-    fluctuations = np.where(moving[..., None], facings - mean_heading[:, None], 0.0)
-    variance = _ratio(dot(fluctuations, fluctuations).sum(axis=1), moving.sum(axis=1))
-    variance[~(variance > STILL**2 * dot(mean_heading, mean_heading))] = np.nan
-    widths = _bin_widths(high - low)
-    sums, counts = _tally(offsets[..., :dim], fluctuations[..., :dim], moving, widths, pairs)
-    sums /= variance[:, None]
-    numbers = {
-        "polarisation": np.minimum(length(mean_heading), 1.0),
-        "milling": np.minimum(
-            _ratio(length(np.cross(offsets, facings).sum(axis=1)), arms * (arms > TINY)), 1
-        ),
-        "speed": _ratio(np.nansum(speeds, axis=1), (~np.isnan(speeds)).sum(axis=1)),
-        "nearest_distance": nearest.mean(axis=1),
-        "neighbour_count": _ratio(links, seeing.sum(axis=1)),
-        "length": high - low,
-        "diameter": diameters,
-        "thickness_ratio": _ratio(spread[:, -1], spread[:, 0]),
-        "density": shape.density(animals, spread, nearest.mean(axis=1)),
-        "correlation_length": _first_zeros(_ratio(sums, counts), counts) * widths,
-        "clusters": np.where(seeing.any(axis=1), clusters, np.nan),
-    }
-    return Measured(numbers, nearest, sums, counts, np.outer(widths, _MIDDLES))
+        fluctuations = np.where(moving[..., None], facings - mean[:, None], 0.0)
+        variance = ratio(dot(fluctuations, fluctuations).sum(axis=1), moving.sum(axis=1))
+        variance[~(variance > STILL**2 * dot(mean, mean))] = np.nan
+        self._widths = np.where(self.extent > shape.POINT, self.extent / correlation.BINS_A_LENGTH, np.nan)
+        sums, self.pairs = _tally(offsets[..., :dim], fluctuations[..., :dim], moving, self._widths, pairs)
+        self.sums = sums / variance[:, None]  # Σ uᵢ·uⱼ / ⟨u²⟩ over the `pairs` of each bin of C(r)
+        self.distances = np.outer(self._widths, _MIDDLES)
+
+    def first_zeros(self) -> Array:
+        """ξ of each frame, as `Correlation.length` finds it."""
+        enough = np.minimum(correlation.LEAST_PAIRS, self.pairs.sum(axis=1, keepdims=True) / 200)
+        curves = np.where(self.pairs >= enough, ratio(self.sums, self.pairs), np.nan)
+        return correlation.resolved_zeros(curves, _MIDDLES) * self._widths
 
 
-def _bin_widths(lengths: Array) -> Array:
-    return np.where(lengths > shape.POINT, lengths / correlation.BINS_A_LENGTH, np.nan)
-
-
-def _ratio(above: Any, below: Any) -> Array:
+def ratio(above: Any, below: Any) -> Array:
+    """NaN where `below` is not positive."""
     quotient: Array = above / np.where(below > 0, below, np.nan)
     return quotient
 
@@ -101,6 +81,8 @@ def _neighbours(
 
     The frames are laid side by side, out of each other's sight, so that one search serves them all.
     """
+    from scipy.spatial import KDTree
+
     frames, animals, _ = positions.shape
     sight = 2.0 ** np.ceil(np.log2(1.01 * widest + shape.POINT))  # a power of two keeps ties tied
     laid = positions - positions[:, :1]
@@ -128,8 +110,7 @@ def _neighbours(
         known = seeing.ravel()[birds]
         birds, others = birds[known], others[known]
         links = np.bincount(birds // animals, minlength=frames)
-    graph = csr_array((np.ones(len(birds)), (birds, others)), shape=(len(laid), len(laid)))
-    members = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]
+    members = np.unique(shape.components(len(laid), birds, others), return_index=True)[1]
     return nearest.reshape(frames, animals), links, np.bincount(members // animals, minlength=frames)
 
 
@@ -150,9 +131,3 @@ def _tally(offsets: Array, fluctuations: Array, moving: Any, widths: Array, pair
         for weights in (np.ravel(products), None)
     )
     return sums.astype(np.float64), counts
-
-
-def _first_zeros(curves: Array, pairs: Any) -> Array:
-    """ξ of each row, in bins, as `Correlation.length` finds it."""
-    enough = np.minimum(correlation.LEAST_PAIRS, pairs.sum(axis=1, keepdims=True) / 200)
-    return correlation.resolved_zeros(np.where(pairs >= enough, curves, np.nan), _MIDDLES)

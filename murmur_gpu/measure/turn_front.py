@@ -7,6 +7,7 @@ a front that crosses has a speed.
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class TurnFront:
     order: float = np.nan  # the correlation of those two
     retained: float = np.nan  # peak radial acceleration of the farthest tenth over the nearest fifth's
     reason: str = ""  # why the numbers are NaN, if they are
+
+    units: ClassVar = {"speed": "m/s", "direct_speed": "m/s"}
 
     @property
     def crosses(self) -> bool:

@@ -102,11 +102,10 @@ def fly(batch: RunBatch) -> Outcomes:
     series = Series(simulation, protocol.every, protocol.measures)
     moments = _Moments((len(protocol.measures), len(batch.runs)))
     for row in itertools.chain(series.step(protocol.steps - first_sample), series.finish()):
-        moments.add(np.array([row[name] for name in protocol.measures], np.float64))
+        moments.add(np.array([row[it.name] for it in protocol.measures], np.float64))
     columns: dict[str, Array] = {}
-    for name, mean, deviation in zip(protocol.measures, *moments.mean_and_deviation(), strict=True):
-        # The closest approach is already of the whole flight.
-        columns |= {name: row[name]} if name == "closest_approach" else {name: mean, f"{name}_std": deviation}
+    for it, mean, deviation in zip(protocol.measures, *moments.mean_and_deviation(), strict=True):
+        columns |= {it.name: row[it.name]} if it.is_cumulative else {it.name: mean, f"{it}_std": deviation}
     return {
         run: {name: float(column[replica]) for name, column in columns.items()}
         | {"adapter": simulation.adapter}

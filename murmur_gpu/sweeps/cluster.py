@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from murmur_gpu.errors import InputError
-from murmur_gpu.models.model import Model
 from murmur_gpu.sweeps.batches import Outcomes
 from murmur_gpu.sweeps.plan import Plan
 
@@ -58,18 +57,21 @@ def flown_on(
         return function(*arguments)
 
     def submit(address: str, *function_and_arguments: Any) -> Any:
-        with _pickling(plan.scene.model) as dumps:
+        with _pickling(plan) as dumps:
             return client.submit(call, dumps(function_and_arguments), workers=[address], pure=False)
 
     yield from Dispatcher(client, submit, plan, runs, most_runs, wait).arrivals()
 
 
 @contextlib.contextmanager
-def _pickling(model: Model) -> Iterator[Any]:
-    """A `dumps` that sends users' rule classes whole, since workers may lack the files that define them."""
+def _pickling(plan: Plan) -> Iterator[Any]:
+    """A `dumps` that sends users' rules and measures whole, since workers may lack their files."""
     import cloudpickle
 
-    homes = {kind.__module__ for rule in model.rules for kind in type(rule).__mro__}
+    homes = {kind.__module__ for rule in plan.scene.model.rules for kind in type(rule).__mro__}
+    homes |= {
+        form.__module__ for it in plan.protocol.measures for form in (it.definition, it.stacked) if form
+    }
     known = {"murmur_gpu", *sys.stdlib_module_names}
     modules = [
         sys.modules[home]

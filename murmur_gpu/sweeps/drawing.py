@@ -8,6 +8,7 @@ import pandas as pd
 
 from murmur_gpu.core.params import shown
 from murmur_gpu.errors import unknown_name
+from murmur_gpu.measure.declaration import Measure
 from murmur_gpu.plotting import plots
 from murmur_gpu.sweeps.table import axis_names, summary
 
@@ -20,7 +21,7 @@ _MOST_TICKS = 8
 _MOST_IN_LEGEND = 10
 
 
-def figure(table: pd.DataFrame, measure: str | None = None) -> "Figure":
+def figure(table: pd.DataFrame, measure: str | Measure | None = None) -> "Figure":
     """A new matplotlib figure of one column, by default the first measurement.
 
     The first axis of the sweep runs across, the second gives a curve each, and any others a row each.
@@ -29,7 +30,7 @@ def figure(table: pd.DataFrame, measure: str | None = None) -> "Figure":
 
     axes = axis_names(table)
     record, units = table.attrs["sweep"], table.attrs["units"]
-    measure = record["measures"][0] if measure is None else measure
+    measure = record["measures"][0] if measure is None else str(measure)
     numeric = [str(name) for name in table.select_dtypes("number")]
     if measure not in numeric:
         raise unknown_name("column", measure, numeric)

@@ -20,9 +20,9 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.claims import check_writable_folder, claimed
 from murmur_gpu.io.tables import plain, table_writer
+from murmur_gpu.measure.declaration import in_set
 from murmur_gpu.sweeps.batches import Outcomes
 from murmur_gpu.sweeps.drawing import figure
-from murmur_gpu.sweeps.plan import MEASURES
 
 _DOTS_AN_INCH = 200
 _FORMULA = re.compile(r"^(?=[=+@-])(?![-+\d.e]+(, [-+\d.e]+){2}$)")  # to a spreadsheet; vectors apart
@@ -40,7 +40,8 @@ class Folder:
         self._text = json.dumps(record, indent=2, allow_nan=False) + "\n"
         # In the parts' names, so that those of another sweep can never be taken for this one's.
         self._digest = hashlib.sha256(self._text.encode()).hexdigest()[:12]
-        self._files = [self._table, *map(self._picture, MEASURES), self._record]
+        drawn = dict.fromkeys([*map(str, in_set("basic", "hunt")), *record["measures"]])
+        self._files = [self._table, *map(self._picture, drawn), self._record]
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[Self]:
@@ -109,7 +110,7 @@ def _difference(held: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
             continue
         if name == "params" and isinstance(there, dict):
             return _difference(there, wanted[name])
-        if name.endswith("rules"):
-            return "its own rules are not these"
+        if name.endswith(("rules", "_measures")):
+            return f"its own {name.rpartition('_')[2]} are not these"
         return f"its {name} is {json.dumps(there)}, not {json.dumps(here)}"
     return ""

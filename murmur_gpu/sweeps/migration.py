@@ -3,8 +3,9 @@
 import logging
 from typing import Any
 
+from murmur_gpu.measure.declaration import MEASURES
 from murmur_gpu.measure.shape import TWO_SIGMA_EXCESS
-from murmur_gpu.measure.undefined import OF_SHAPE
+from murmur_gpu.measure.undefined import FILLS
 from murmur_gpu.sweeps.batches import Outcomes
 from murmur_gpu.sweeps.plan import Plan
 
@@ -41,12 +42,12 @@ def comparable(plan: Plan, kept: Outcomes) -> Outcomes:
 
 def _needs_flying(plan: Plan, run: int) -> bool:
     """Whether its means may hold samples that are now undefined, which cannot be taken out again."""
-    of_box = ("density", *OF_SHAPE) if plan.point(run).model.space.periodic else ()
-    return any(name in plan.protocol.measures for name in ("correlation_length", *of_box))
+    periodic, measures = plan.point(run).model.space.periodic, plan.protocol.measures
+    return any(it.curve or (periodic and (it.name == "density" or FILLS in it.nan_when)) for it in measures)
 
 
 def _needs_rescaling(plan: Plan, run: int) -> bool:
-    return "density" in plan.protocol.measures and plan.point(run).model.space.dim == 3
+    return MEASURES["density"] in plan.protocol.measures and plan.point(run).model.space.dim == 3
 
 
 def _rescaled(name: str, value: Any) -> Any:

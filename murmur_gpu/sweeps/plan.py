@@ -5,16 +5,16 @@ import hashlib
 import inspect
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from murmur_gpu.core.params import Value
-from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.errors import InputError
 from murmur_gpu.io.pieces import OWN, piece_names
 from murmur_gpu.io.rule_tables import rule_tables
 from murmur_gpu.io.tables import plain
-from murmur_gpu.measure.result import UNITS
+from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, measures_named
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_rules import derives_constants
 from murmur_gpu.models.presets import PRESETS
@@ -22,8 +22,10 @@ from murmur_gpu.models.scene import Scene
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis
 from murmur_gpu.version import __version__
 
-MEASURES = UNITS | {"closest_approach": "m"}
-_COSTLY = ("diameter", "correlation_length", "clusters")  # each may take longer than the steps between
+# Names that a measure cannot have, since the table or a kept run has them.
+_OTHER_COLUMNS = (
+    "birds repeat seed preset burn_in steps every version engine adapter repeats definitions step time"
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Protocol:
     burn_in: int
     steps: int
     every: int
-    measures: tuple[str, ...]
+    measures: tuple[Measure, ...]
     engine: str
 
 
@@ -78,12 +80,14 @@ class Plan:
                 "vary": [dict(zip(it.names, zip(*it.levels, strict=True), strict=True)) for it in self.axes],
                 "repeats": len(self.seeds),
                 "seed": self.seeds[0],
-                **vars(self.protocol),
+                **vars(self.protocol) | {"measures": [it.name for it in self.protocol.measures]},
                 "params": fixed,
                 "rules": rule_tables(first.model),
                 "python_rules": self._python_digests(),
             }
         )
+        if own := {it.name: _digest(it) for it in self.protocol.measures if not it.is_built_in}:
+            record["python_measures"] = own
         preset, pieces = PRESETS.get(self.scene.preset), piece_names(first.model)
         built_in = pieces | {"rules": [name for name in pieces["rules"] if not name.startswith(OWN)]}
         return record if preset and built_in == piece_names(preset.model) else record | {"pieces": pieces}
@@ -100,6 +104,21 @@ class Plan:
                         text += inspect.getsource(type(rule))
                 digests[rule.section] = hashlib.sha256(text.encode()).hexdigest()
         return digests
+
+
+def _digest(measure: Measure) -> str:
+    """An edit of a user's function changes it, as does one of a number or text that the function names."""
+    text, function = "", measure.definition
+    with contextlib.suppress(OSError, TypeError):  # a function typed at a prompt has no source
+        nonlocals, module_values, *_ = inspect.getclosurevars(function)
+        named = {
+            **module_values,
+            **nonlocals,
+            **{str(n): it for n, it in enumerate(function.__defaults__ or ())},
+        }
+        text = str(sorted(repr(item) for item in named.items() if isinstance(item[1], int | float | str)))
+        text += inspect.getsource(function)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def grid_points(
@@ -121,15 +140,18 @@ def grid_points(
     return tuple(points)
 
 
-def checked_measures(measures: str | Iterable[str] | None, points: Iterable[Point]) -> tuple[str, ...]:
-    hunted = any(point.model.predator.mode != "off" for point in points)
-    every = tuple(MEASURES if hunted else UNITS)
+def checked_measures(measures: Names | None, points: Sequence[Point]) -> tuple[Measure, ...]:
+    hunt = in_set("hunt") * any(point.model.predator.mode != "off" for point in points)
     if measures is None:
-        return tuple(name for name in every if name not in _COSTLY)
-    given = measures.split(",") if isinstance(measures, str) else measures
-    if not isinstance(given, Iterable) or not (names := [str(name).strip().lower() for name in given]):
+        return in_set("sweep") + hunt
+    given = (
+        measures.split(",") if isinstance(measures, str) else [measures] if callable(measures) else measures
+    )
+    if not isinstance(given, Iterable) or not (given := list(given)):
         raise InputError(f"measures must be a list of measurements' names, or 'all', not {measures!r}")
-    for name in names:
-        if name not in (*MEASURES, "all"):
-            raise unknown_name("measurement", name, MEASURES)
-    return tuple(dict.fromkeys(each for name in names for each in (every if name == "all" else [name])))
+    names = [name.strip().lower() if isinstance(name, str) else name for name in given]
+    found = measures_named(
+        it for name in names for it in (in_set("basic") + hunt if name == "all" else [name])
+    )
+    derived = [f"{it}_{suffix}" for it in found for suffix in ("std", "error")]
+    return columns_named(found, [*_OTHER_COLUMNS.split(), *points[0].values, *derived])

@@ -14,6 +14,7 @@ from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import checked_number
 from murmur_gpu.io.scene_file import find_scene
+from murmur_gpu.measure.declaration import Measure, Names
 from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.replicas import MAX_REPLICAS, replica_seeds
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
@@ -37,14 +38,14 @@ def sweep(
     steps: int = 300,
     burn_in: int | None = None,
     every: int = 10,
-    measures: str | Iterable[str] | None = None,
+    measures: Names | None = None,
     birds: int | None = None,
     seed: int | None = None,
     params: Mapping[str, object] | None = None,
     rules: Sequence[Rule] = (),
     engine: str = "gpu",
     out: str | os.PathLike[str] | None = None,
-    plot: str | None = None,
+    plot: str | Measure | None = None,
     force: bool = False,
     scheduler: object = None,
     wait: float = 600.0,
@@ -58,7 +59,7 @@ def sweep(
         repeats: runs at each point. Each repeat has a seed, derived from `seed`, that all points share.
         steps, burn_in, every: after `burn_in` steps (by default `steps`), `steps` more are taken and
             measured every so many. The table has each measurement's mean and standard deviation in time.
-        measures: their names, or "all"; by default the cheap ones.
+        measures: their names, measures of your own, or "all"; by default the cheap ones.
         birds, seed, params, rules, engine: as for `Simulation`.
         out: a folder for the table, the figure and finished runs, from which the same call continues.
         plot: the measurement in that figure; by default the first.
@@ -87,8 +88,9 @@ def sweep(
         checked_measures(measures, points),
         engine,
     )
-    if plot is not None and plot not in protocol.measures:
-        raise InputError(f"cannot plot {plot!r}; this sweep measures {', '.join(protocol.measures)}")
+    names = [it.name for it in protocol.measures]
+    if (plot := names[0] if plot is None else str(plot)) not in names:
+        raise InputError(f"cannot plot {plot!r}; this sweep measures {', '.join(names)}")
     batch = None if batch is None else whole_number("batch", batch, 1, MAX_REPLICAS)
     wait = checked_number("wait", wait, 0, math.inf)
     plan = Plan(found, axes, points, tuple(seeds.tolist()), protocol)
@@ -106,7 +108,7 @@ def sweep(
                     report(len(outcomes), len(plan.runs))
         table = tidy_table(plan, outcomes)
         if folder:
-            folder.conclude(table, plot or protocol.measures[0])
+            folder.conclude(table, plot)
     return table
 
 

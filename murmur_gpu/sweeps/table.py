@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from murmur_gpu.errors import InputError
+from murmur_gpu.measure.declaration import Measure, unit_in
 from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.sweeps.batches import Outcomes
-from murmur_gpu.sweeps.plan import MEASURES, Plan
+from murmur_gpu.sweeps.plan import Plan
 from murmur_gpu.version import __version__
 
 
@@ -30,11 +31,14 @@ def tidy_table(plan: Plan, outcomes: Outcomes) -> pd.DataFrame:
     columns |= {"preset": plan.scene.preset, "burn_in": protocol.burn_in, "steps": protocol.steps}
     columns |= {"every": protocol.every, "version": __version__, "engine": protocol.engine}
     table = pd.DataFrame(columns | {"adapter": [outcomes[run]["adapter"] for run in runs]})
-    units = MEASURES | {name: declared[name].unit for name in first.values if name in declared}
-    if (dims := {point.model.space.dim for point in plan.points}) != {3}:
-        flat = "m⁻²" if dims == {2} else ""
-        units = {name: flat if unit == "m⁻³" else unit for name, unit in units.items()}
-    table.attrs = {"sweep": plan.record(), "units": {name: units[name] for name in units if name in table}}
+    units = {it.name: it.unit for it in protocol.measures}
+    units |= {name: declared[name].unit for name in first.values if name in declared}
+    dims = {point.model.space.dim for point in plan.points}
+    each = {name: {unit_in(dim, unit) for dim in dims} for name, unit in units.items()}
+    table.attrs = {
+        "sweep": plan.record(),
+        "units": {name: it.pop() if len(it) == 1 else "" for name, it in each.items()},
+    }
     return table
 
 
@@ -54,13 +58,13 @@ def axis_names(table: pd.DataFrame) -> list[list[str]]:
     return [list(axis) for axis in table.attrs["sweep"]["vary"]]
 
 
-def summary(table: pd.DataFrame, measures: Sequence[str] | None = None) -> pd.DataFrame:
+def summary(table: pd.DataFrame, measures: Sequence[str | Measure] | None = None) -> pd.DataFrame:
     """A row for each point of the grid: the mean over its repeats, and as NAME_error its standard error.
 
     `measures` may name any columns, your own too.
     """
     varied = [name for axis in axis_names(table) for name in axis]
-    names = list(table.attrs["sweep"]["measures"] if measures is None else measures)
+    names = list(map(str, table.attrs["sweep"]["measures"] if measures is None else measures))
     rows = []
     for values, runs in table.groupby(varied, sort=False):
         row: dict[str, Any] = dict(zip(varied, values, strict=True)) | {"repeats": len(runs)}

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 import murmur_gpu as mg
 from murmur_gpu.engines import readings
 from murmur_gpu.gpu.runtime.queue import Queue
+from murmur_gpu.measure.declaration import in_set
 
 
 def polled(reader):
@@ -32,7 +33,7 @@ def test_a_live_reading_is_of_the_moment_it_was_requested(engine):
         sim.step(5)
         reading = polled(reader)
         assert reading is reader.latest and reading.step == expected.step
-        for name in {*readings.LIVE, "clusters", "closest_approach", "centre"} - {"speed_histogram"}:
+        for name in {*map(str, in_set("live")), "clusters", "centre"} - {"speed_histogram"}:
             np.testing.assert_array_equal(getattr(reading, name), getattr(expected, name), name)
         assert reading.speed_histogram.counts.sum() == 350
         assert reading.closest_approach > 4

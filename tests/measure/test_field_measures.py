@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 import murmur_gpu as mg
 from murmur_gpu.cli.analyse import analyse
+from murmur_gpu.measure.declaration import in_set
 from murmur_gpu.measure.mixing import mixing
 from murmur_gpu.measure.packing import Packing
-from murmur_gpu.measure.result import ON_HOST
 from murmur_gpu.measure.turn_front import turn_front
 
 FORWARD = np.array([12.0, 0, 0])
@@ -135,7 +135,7 @@ def test_a_simulation_gives_them_as_they_were_when_it_was_measured(scene):
     sim.step(3)
     space = {name: value for name, value in sim.params[0].items() if name.startswith("space.")}
     expected = mg.analyse(state.positions, state.velocities, space)
-    for name in ON_HOST:
+    for name in (it.name for it in in_set("structure") if it.stages is None):
         np.testing.assert_allclose(*(np.abs(getattr(it, name)) for it in (found, expected)), atol=1e-4)
 
 

@@ -11,9 +11,9 @@ from scipy.spatial.distance import pdist
 
 import murmur_gpu as mg
 from murmur_gpu.gpu.measure import passes
-from murmur_gpu.measure.result import ON_HOST, UNITS
+from murmur_gpu.measure.declaration import MEASURES, in_set
 
-PLAIN = [name for name in UNITS if name not in ("correlation_length", "clusters")]
+PLAIN = [it.name for it in in_set("basic") if it.name not in ("correlation_length", "clusters")]
 
 
 def ellipsoid(birds, half_axes, seed=0):
@@ -259,8 +259,7 @@ def test_a_copy_of_a_measurement_has_the_same_bits(engine, copied):
     found = sim.measure()
     sim.step(5)
     twin = copied(found)
-    others = ["centre", "spread", "agitation", "closest_approach", "speed_correlation_length", "time"]
-    for name in (*UNITS, *ON_HOST, *others):
+    for name in MEASURES.keys() - {"speed_histogram"} | {"time"}:
         np.testing.assert_array_equal(getattr(twin, name), getattr(found, name), name)
     np.testing.assert_array_equal(twin.speed_histogram[1].counts, found.speed_histogram[1].counts)
     assert twin.why("closest_approach") == ["", "no predator has flown"]

@@ -7,7 +7,7 @@ from commands import murmur, murmur_json
 from flocks import flock, random_velocities, shaped
 
 import murmur_gpu as mg
-from murmur_gpu.measure.result import STRUCTURE, UNITS
+from murmur_gpu.measure.declaration import MEASURES, in_set
 
 SHAPE = {"milling", "length", "diameter", "thickness_ratio"}
 BOX = {"space.boundary": "periodic", "space.box": 10}
@@ -41,14 +41,16 @@ def test_a_flock_that_reaches_round_its_box_has_no_shape(engine, dim, thickness)
     positions = np.random.default_rng(0).uniform(0, (thickness, 10, 10)[:dim], (1000, dim))
     sim = flock(positions, waves(positions, 10), BOX, engine=engine)
     reader = mg.LiveReader(sim)
-    reader.request(UNITS)
+    reader.request(in_set("basic"))
     for found in (sim.measure(), reader.poll(wait=True), mg.analyse(positions, waves(positions, 10), BOX)):
         assert found.density == 1000 / 10**dim
         assert found.undefined.keys() == SHAPE and "periodic box" in found.why("diameter")
         assert np.isnan([*found.centre, *found.spread]).all()
         assert 2 < found.correlation_length < 6
     found = sim.measure()
-    assert [name for name in STRUCTURE if not found.why(name)] == ["largest_group"]
+    assert [it.name for it in in_set("structure") if it.is_number and not it.curve and not found.why(it)] == [
+        "largest_group"
+    ]
 
 
 def test_a_group_is_not_parted_where_the_box_is_cut():
@@ -88,7 +90,7 @@ LINE = np.outer(np.arange(60.0), [1, 0, 0])
 def test_every_nan_has_a_reason(positions, velocities, name, reason):
     found = mg.analyse(positions, velocities)
     assert found.why(name).startswith(reason)
-    for each in (*UNITS, *STRUCTURE):
+    for each in (it.name for it in MEASURES.values() if it.is_number):
         assert bool(found.why(each)) == np.isnan(getattr(found, each)), each
 
 

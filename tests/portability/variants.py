@@ -11,13 +11,12 @@ import os
 import sys
 from pathlib import Path
 
-import murmur_gpu as mg
 from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.gpu.runtime import shader as shader_module
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.measure.correlation import EXACT_PAIRS
-from murmur_gpu.measure.result import ON_HOST, UNITS
+from murmur_gpu.measure.declaration import MEASURES
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
@@ -86,14 +85,12 @@ def scene_of(case):
 
 def use_everything(view):
     simulation = view.controller.simulation
-    simulation.series(1, names=UNITS)
+    simulation.series(1)
     earlier = simulation.measure()
     simulation.step()
     simulation.snapshot()
     simulation.neighbours()
-    for name, member in vars(mg.Measurement).items():
-        if isinstance(member, property) and name not in ON_HOST:
-            getattr(earlier, name)
+    earlier.as_dict(it for it in MEASURES.values() if it.stages is not None)
     view.aim(1, 0)
     view.choose_bird((0.5, 0.5))
     view.chosen = 0

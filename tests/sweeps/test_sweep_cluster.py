@@ -137,6 +137,34 @@ def test_workers_need_none_of_a_rules_files(cluster, tmp_path, monkeypatch, engi
     assert here["speed"].nunique() == 8
 
 
+OWN_MEASURES = """
+from murmur_gpu.rules import measure
+
+def top(flock):
+    return flock.positions[:, 2].max()
+
+@measure(unit="m")
+def height(flock):
+    return top(flock) - flock.centre[2]
+
+@measure
+def broken(flock):
+    return 1 / 0
+"""
+
+
+def test_workers_need_no_file_of_your_own_measure(cluster, tmp_path, monkeypatch):
+    (tmp_path / "measures_for_workers.py").write_text(OWN_MEASURES, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    own = importlib.import_module("measures_for_workers")
+    options = {"vary": {"neighbours.k": [3, 7]}, "birds": 20, "steps": 10, "measures": ["speed", own.height]}
+    here = sweep(**options)
+    assert_same(sweep(**options, scheduler=cluster.client), here)
+    assert here["height"].nunique() == 8
+    with pytest.raises(mg.InputError, match="the measure broken raised ZeroDivisionError"):
+        sweep(**options | {"measures": own.broken}, scheduler=cluster.client)
+
+
 def test_a_workers_error_comes_back_as_it_is(cluster):
     with pytest.raises(mg.InputError, match="birds must be at most"):
         sweep("vicsek", {"birds": [2**28]}, repeats=1, scheduler=cluster.address)

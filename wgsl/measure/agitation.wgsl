@@ -1,4 +1,4 @@
-// Each bird's angle from the mean heading, or -1 if it is at rest. Twin of measure/motion.py.
+// Each bird's angle from the mean heading, or -1 if it is at rest. Twin of `agitation`.
 #import measure/snapshot
 
 @bind var<storage, read_write> angles: array<f32>;

@@ -16,7 +16,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     meet_neighbours(flock.grid, slot);
     gaps[first_slot() + load_places(slot).w] = gap;
     if slot == first_slot() && atomicExchange(&flocks[replica].faults, 0u) != 0u {
-        atomicOr(&reductions[replica].cut, CUT_NEAREST_DISTANCE);
+        atomicOr(&reductions[replica].cut, CUT_GAPS);
     }
 }
 

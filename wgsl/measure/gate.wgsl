@@ -1,11 +1,6 @@
-// Let a dispatch run only if some replica has a bird whose nearest is not known. See nearest_search.py.
+// Let a dispatch run only if some replica has a bird whose nearest is not known.
+// See gpu/measure/nearest_search.py.
 #import measure/snapshot
-
-struct Gate {
-    groups: atomic<u32>,  // these three words are the dispatch
-    groups_yz: array<u32, 2>,
-    when_open: u32,
-}
 
 @bind var<storage, read_write> gate: Gate;
 

@@ -1,4 +1,5 @@
-// `length` lies between two quantiles, and each of those between two birds. The four are found without
+// The keys by which a radix selection finds `length`.
+// It lies between two quantiles, and each of those between two birds. The four are found without
 // sorting: positions along the principal axis become keys, whose digits are fixed from the top, one a round.
 #import measure/snapshot
 
@@ -16,7 +17,7 @@ fn begin_selection(sigma: f32) {
     let low = lower_quantile().x;
     let next = min(low + 1u, last);
     var ranks = vec4u(low, next, last - low, last - next);
-    for (var key = 0u; key < 4u; key++) {
+    for (var key = 0u; key < KEYS; key++) {
         atomicStore(&record.prefixes[key], 0u);
         atomicStore(&record.ranks[key], ranks[key]);
     }
@@ -37,5 +38,5 @@ fn prefixes() -> vec4u {
 // Where the histogram begins of the keys marked `same`. Having the same digits so far, they share one.
 fn histogram_of(same: vec4<bool>) -> u32 {
     let first = select(select(select(3u, 2u, same.z), 1u, same.y), 0u, same.x);
-    return (4u * replica + first) << plan.digit_bits;
+    return (KEYS * replica + first) << plan.digit_bits;
 }

@@ -3,7 +3,7 @@
 
 @bind var<storage, read_write> digit_counts: array<u32>;
 
-const TEAM = GROUP / 4u;  // threads to a key
+const TEAM = GROUP / KEYS;  // threads to a key
 
 var<workgroup> section_counts: array<u32, GROUP>;
 

@@ -1,7 +1,8 @@
-// Combining up to 16 numbers a bird in a fixed order. `sums` names a file in sums/, which supplies
+// Combining up to 16 numbers a bird in a fixed order.
+// `sums` names a file in sums/, which supplies
 //   fn terms(id: u32) -> mat4x4f
 //   fn combined(a: mat4x4f, b: mat4x4f) -> mat4x4f     (zeros must leave the other as it is)
-//   fn store_total(total: mat4x4f)                        (writes the reductions)
+//   fn store_total(total: mat4x4f)                     (writes the reductions)
 #import measure/snapshot
 #import sums
 

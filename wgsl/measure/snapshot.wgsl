@@ -7,13 +7,6 @@
 
 alias Counter = atomic<u32>;
 
-struct Plan {
-    birds: u32,
-    groups: u32,  // that stride over the birds
-    digit_bits: u32,
-    two: u32,
-}
-
 @bind var<uniform> plan: Plan;
 
 var<private> replica: u32;

@@ -1,4 +1,4 @@
-// The speed histogram. Twin of measure/motion.py.
+// The speed histogram. Twin of `speed_histogram`.
 #import measure/snapshot
 
 var<workgroup> counts: array<atomic<u32>, GROUP>;

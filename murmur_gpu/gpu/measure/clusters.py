@@ -2,7 +2,7 @@
 
 import wgpu
 
-from murmur_gpu.gpu.measure.records import REDUCTIONS, reductions_source
+from murmur_gpu.gpu.measure.records import REDUCTIONS, REDUCTIONS_SOURCE
 from murmur_gpu.gpu.runtime.kernel import submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.step.memory import FlockMemory
@@ -18,12 +18,10 @@ class ClusterFinder:
         self._device, self._flocks = memory.device, memory.buffers["flocks"]
         # A loop that is cut short here spoils only the clusters, so it is reported to a copy of the records.
         self._own_flocks = memory.storage(self._flocks.size)
-        reductions = reductions or memory.storage(memory.sizes.replicas * REDUCTIONS.dtype.itemsize)
+        reductions = reductions or memory.storage(memory.sizes.replicas * REDUCTIONS.size)
         extra = {"labels": labels, "reductions": reductions, "flocks": self._own_flocks}
         self._passes = [
-            memory.kernel(
-                f"measure/clusters/{stem}", extra=extra, imports={"reductions": reductions_source()}
-            )
+            memory.kernel(f"measure/clusters/{stem}", extra=extra, imports={"reductions": REDUCTIONS_SOURCE})
             for stem in ("begin", "join", "label")
         ]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import wgpu
 
+from murmur_gpu.gpu.measure.records import GATE
 from murmur_gpu.gpu.runtime.kernel import Kernel, Resources, group_counts
 from murmur_gpu.gpu.runtime.shader import Provided, compose
 from murmur_gpu.gpu.step.memory import FlockMemory
@@ -43,8 +43,8 @@ class NearestSearch(FlockMemory):
     def _gate(self, groups: int, depth: int) -> wgpu.GPUBuffer:
         if (groups, depth) not in self.gates:
             x, y = group_counts(groups)
-            words = np.array([0, y, depth, x], np.uint32)
+            gate = GATE.record(groups_y=y, groups_z=depth, when_open=x).tobytes()
             self.gates[groups, depth] = self.device.create_buffer_with_data(
-                data=words, usage="STORAGE|INDIRECT"
+                data=gate, usage="STORAGE|INDIRECT"
             )
         return self.gates[groups, depth]

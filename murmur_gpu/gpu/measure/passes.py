@@ -11,16 +11,9 @@ import numpy as np
 import wgpu
 
 from murmur_gpu.core.state import Array
+from murmur_gpu.gpu.measure import records
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
 from murmur_gpu.gpu.measure.nearest_search import NearestSearch
-from murmur_gpu.gpu.measure.records import (
-    KEY_BITS,
-    PAIRS_A_GROUP,
-    REDUCTIONS,
-    digit_bits,
-    measure_header,
-    reductions_source,
-)
 from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.shader import Source, compose
@@ -28,25 +21,13 @@ from murmur_gpu.gpu.runtime.table import Table
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure.correlation import FLUCTUATIONS, POOLS, Draw, is_pooled
+from murmur_gpu.measure.declaration import Measure, Stage
 from murmur_gpu.models.model import Model
 
 _BIRDS_A_THREAD = 8
 _BIRDS_A_SOFTWARE_THREAD = 48  # it has few cores to fill, and a workgroup costs it much to start
 _MOST_GROUPS = 512  # partial sums a replica
-
-# The stages that each measurement needs, beyond the means that holding the flock gives.
-STAGES = {
-    "milling": ("axes",),
-    "spread": ("axes",),
-    "thickness_ratio": ("axes",),
-    "density": ("axes", "gaps", "nearest"),
-    "length": ("axes", "length"),
-    "correlation_length": ("axes", "length"),
-    "diameter": ("axes", "diameter"),
-    "speed_histogram": ("speeds",),
-    "nearest_distance": ("gaps", "nearest"),
-    "clusters": ("clusters",),
-}
+_PARTIAL_BYTES = 64  # a mat4x4f
 
 
 class MeasurePasses:
@@ -57,23 +38,23 @@ class MeasurePasses:
         sizes, self.models = memory.sizes, memory.models
         birds_a_thread = _BIRDS_A_SOFTWARE_THREAD if memory.textured else _BIRDS_A_THREAD
         self._groups = min(-(-sizes.birds // (GROUP * birds_a_thread)), _MOST_GROUPS)
-        self._bits = digit_bits(sizes.birds)
-        self.reductions = memory.storage(sizes.replicas * REDUCTIONS.dtype.itemsize)
-        self._draw = self.device.create_buffer(size=16, usage="UNIFORM|COPY_DST")
-        self._draw_words: list[int] = []
-        plan = np.array([sizes.birds, self._groups, self._bits, 2], np.uint32)
+        self._bits = records.digit_bits(sizes.birds)
+        self.reductions = memory.storage(sizes.replicas * records.REDUCTIONS.size)
+        self._draw = self.device.create_buffer(size=records.DRAW.size, usage="UNIFORM|COPY_DST")
+        self._draw_bytes = b""
+        plan = records.PLAN.record(birds=sizes.birds, groups=self._groups, digit_bits=self._bits, two=2)
         self._scratch = memory.storage(4 * sizes.total)  # a word a bird, for one stage at a time
         self._resources: dict[str, Resource] = {
-            "plan": self.device.create_buffer_with_data(data=plan, usage="UNIFORM"),
+            "plan": self.device.create_buffer_with_data(data=plan.tobytes(), usage="UNIFORM"),
             "draw": self._draw,
             "reductions": self.reductions,
-            "partials": memory.storage(64 * self._groups * sizes.replicas),
-            "digit_counts": memory.storage((16 << self._bits) * sizes.replicas),
+            "partials": memory.storage(_PARTIAL_BYTES * self._groups * sizes.replicas),
+            "digit_counts": memory.storage((4 * records.KEYS << self._bits) * sizes.replicas),
             **dict.fromkeys(["neighbour_counts", "candidates", "gaps", "angles"], self._scratch),
         }
         self._provided: dict[str, str | Source] = {
-            "reductions": reductions_source(),
-            "measure_header": measure_header(self.models[0].space),
+            "reductions": records.REDUCTIONS_SOURCE,
+            "measure_header": records.measure_header(self.models[0].space),
         }
         self._tables = [self._add_table(name) for name in ("snapshot_places", "snapshot_flights")]
 
@@ -83,13 +64,13 @@ class MeasurePasses:
         self._copying += self._reduction("means")
         self._stages: dict[str, list[Kernel]] = {}
         self._pair_kernels: dict[tuple[int, bool], Kernel] = {}
-        self._done: set[str] = set()
+        self.done: set[Stage] = set()
         self._finder: ClusterFinder | None = None
 
     def take_snapshot(self, models: Sequence[Model]) -> None:
         """Copy the flock as it is now, and take its means."""
         self.models = models
-        self._done.clear()
+        self.done = {"agitation"}  # which leaves nothing in the records
         submit(self.device, self._copying)
 
     def copied_birds(self) -> tuple[Array, Array, Array]:
@@ -101,16 +82,16 @@ class MeasurePasses:
         return places[..., :3], flights[..., :3], flights[..., 3]
 
     def skip_gaps(self) -> None:
-        """Spare a second flock's memory, when every held bird's nearest is a neighbour."""
-        self._done.add("gaps")
+        """Spare a second flock's memory, when every bird's nearest is a neighbour."""
+        self.done.add("gaps")
 
-    def run_stages(self, names: Iterable[str], unchanged: FlockMemory | None) -> bool:
-        """Run the stages that `names` still need, and say whether there were any.
+    def run_stages(self, measures: Iterable[Measure], unchanged: FlockMemory | None) -> None:
+        """Run the stages that `measures` still need.
 
-        `unchanged` is the flock's own memory, if it is still as it was held.
+        `unchanged` is the flock's own memory, if it is still as in the snapshot.
         """
-        stages = dict.fromkeys(stage for name in names for stage in STAGES.get(name, ()))
-        due = [stage for stage in stages if stage not in self._done]
+        stages = dict.fromkeys(stage for it in measures for stage in it.stages or ())
+        due = [stage for stage in stages if stage not in self.done]
         for stage in due:
             if stage not in self._stages:
                 self._stages[stage] = self._stage_kernels(stage)
@@ -118,20 +99,19 @@ class MeasurePasses:
             submit(self.device, kernels)
         if "clusters" in due:
             self._count_clusters(unchanged)
-        self._done.update(due)
-        return bool(due)
+        self.done.update(due)
 
     def tally_pairs(self, of: str, draw: Draw) -> None:
         """After the stages of `correlation_length`."""
         pooled = is_pooled(self.sizes.birds, draw) and bool(self._pooling)
-        groups = -(-draw.count // PAIRS_A_GROUP)
+        groups = -(-draw.count // records.PAIRS_A_GROUP)
         if (groups, pooled) not in self._pair_kernels:
             product = "measure/product/pooled" if pooled else "measure/product/own"
             self._pair_kernels[groups, pooled] = self._kernel("pairs", groups, product=product)
-        words = [draw.first, draw.count, draw.exact, FLUCTUATIONS.index(of)]
-        if words != self._draw_words:  # a write would end the batch
-            queue_of(self.device).write(self._draw, 0, np.array(words, np.uint32))
-            self._draw_words = words
+        data = records.DRAW.record(**vars(draw), kind=FLUCTUATIONS.index(of)).tobytes()
+        if data != self._draw_bytes:  # a write would end the batch
+            queue_of(self.device).write(self._draw, 0, data)
+            self._draw_bytes = data
         pooling = self._pooling if pooled and draw.first == 0 else []
         submit(self.device, [*pooling, self._clear_pairs, self._pair_kernels[groups, pooled]])
 
@@ -140,12 +120,13 @@ class MeasurePasses:
         submit(self.device, [self._kernel("agitation", self._groups)])
         return self._scratch
 
-    def _stage_kernels(self, stage: str) -> list[Kernel]:
+    def _stage_kernels(self, stage: Stage) -> list[Kernel]:
+        """Clusters have a method of their own."""
         if stage == "axes":
             return [*self._reduction("spread"), *self._reduction("axes")]
         if stage == "length":
             digit = [self._kernel("count_digits", self._groups), self._kernel("pick_digits", 1)]
-            return digit * (KEY_BITS // self._bits)
+            return digit * (records.KEY_BITS // self._bits)
         if stage == "diameter":
             pairs = [
                 self._kernel("diameter_candidates", self._groups),
@@ -172,7 +153,7 @@ class MeasurePasses:
     @cached_property
     def _pooling(self) -> list[Kernel]:
         """None for a batch whose cubes the device cannot bind; its error bars are then wider."""
-        size = 16 * POOLS**3 * self.sizes.replicas
+        size = 4 * records.POOL_WORDS * POOLS**3 * self.sizes.replicas
         if size > self.device.limits["max-storage-buffer-binding-size"]:
             return []
         self._resources["pools"] = self.device.create_buffer(size=size, usage="STORAGE")
@@ -196,7 +177,7 @@ class MeasurePasses:
         self._finder.run()
 
     def _filling(self, memory: FlockMemory) -> list[Kernel]:
-        """The passes that put the held birds into new memory and find their neighbours."""
+        """The passes that put the snapshot's birds into new memory and find their neighbours."""
         memory.write_params(memory.models)
         return [self._over(memory, "measure/restore"), *memory.resorting_passes(memory.sorting_passes())]
 

@@ -3,50 +3,49 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
-
-from murmur_gpu.errors import InputError
-from murmur_gpu.gpu.measure.passes import STAGES, MeasurePasses
-from murmur_gpu.gpu.measure.records import REDUCTIONS, Reductions, reductions_in
+from murmur_gpu.gpu.measure.passes import MeasurePasses
+from murmur_gpu.gpu.measure.records import correlate, read_reductions
 from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.readback import Staging
-from murmur_gpu.gpu.step.faults import check_faults
 from murmur_gpu.gpu.step.memory import FlockMemory
-from murmur_gpu.measure.correlation import Correlation, gathered, pair_draws
-from murmur_gpu.measure.result import ON_HOST
+from murmur_gpu.measure.correlation import pair_draws
+from murmur_gpu.measure.declaration import Measure, Stage
+from murmur_gpu.measure.flock import Flock, Reductions, not_asked_for
 from murmur_gpu.models.model import Model
 
 _PAGE_BYTES = 4 << 20
 
 Moment = tuple[float, int]  # the simulated time, s, and the step
-_Entry = tuple[Sequence[Model], Collection[str], Moment]
+_Entry = tuple[Sequence[Model], set[Stage], bool, Moment]  # the stages run, and whether pairs were tallied
+
+
+def can_queue(measure: Measure) -> bool:
+    """Whether one record holds all that it needs."""
+    return (
+        measure.stages is not None and "agitation" not in measure.stages and measure.curve in ("", "heading")
+    )
 
 
 @dataclass(frozen=True)
 class QueuedReading:
     """Flocks of which only the reductions are left."""
 
-    reductions: Sequence[Reductions]
-    names: Collection[str]
-    pairs: int
+    flocks: Sequence[Reductions]
+    pairs: int  # that were tallied, if any
     moment: Moment
 
-    def read(self, name: str) -> Sequence[Any]:
-        taken = {stage for asked in self.names for stage in STAGES.get(asked, ())}
-        if name in ("agitation", *ON_HOST) or not taken.issuperset(STAGES.get(name, ())):
-            raise InputError(f"{name} was not asked for in this reading; Simulation.measure gives everything")
-        return [np.nan if survey.was_cut(name) else getattr(survey, name) for survey in self.reductions]
+    def prepared(self, measure: Measure) -> Sequence[Flock]:
+        if not can_queue(measure):
+            raise not_asked_for(measure.name)
+        return self.flocks
 
-    def correlations(self, of: str, pairs: int | None) -> list[Correlation]:
-        if "correlation_length" not in self.names or of != "heading" or pairs not in (None, self.pairs):
-            raise InputError(
-                "this C(r) was not asked for in this reading; Simulation.measure gives everything"
-            )
-        tallies = np.array([survey.tally(of) for survey in self.reductions])
-        return gathered(self.reductions[0].birds, self.read("length"), self.pairs, lambda draw: tallies)
+    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
+        if not self.pairs or of != "heading" or pairs not in (None, self.pairs):
+            raise not_asked_for("this C(r)")
+        correlate(self.flocks, (of, pairs), self.pairs, lambda draw: None)
+        return self.flocks
 
 
 @dataclass
@@ -62,7 +61,7 @@ class MeasureQueue:
 
     def __init__(self, pairs: int, entries_a_page: int) -> None:
         self._pairs, self._entries_a_page = pairs, entries_a_page
-        self._fitted: tuple[FlockMemory, MeasurePasses] | None = None
+        self._passes: tuple[FlockMemory, MeasurePasses] | None = None
         self._open: _Page | None = None
         self._closed: deque[_Page] = deque()
         self._arrived: deque[tuple[memoryview, int, _Entry]] = deque()  # with its bytes, and birds
@@ -71,25 +70,25 @@ class MeasureQueue:
         """Entries not yet collected."""
         return len(self._arrived) + sum(len(page.entries) for page in (*self._closed, self._open) if page)
 
-    def add(self, memory: FlockMemory, names: Collection[str], moment: Moment) -> None:
-        """Queue a survey of the flock as it is now."""
-        if self._fitted is None or self._fitted[0] is not memory:
+    def add(self, memory: FlockMemory, measures: Collection[Measure], moment: Moment) -> None:
+        """Queue a reading of the flock as it is now."""
+        if self._passes is None or self._passes[0] is not memory:
             self._close_page()
-            self._fitted = memory, MeasurePasses(memory)
-        passes, birds, queue = self._fitted[1], memory.sizes.birds, queue_of(memory.device)
+            self._passes = memory, MeasurePasses(memory)
+        passes, birds, queue = self._passes[1], memory.sizes.birds, queue_of(memory.device)
         size = passes.reductions.size
         if self._open is None:
             entries = max(min(self._entries_a_page, _PAGE_BYTES // size), 1)
             self._open = _Page(Staging(memory.device, entries * size), size, birds)
-        page = self._open
+        page, has_curve = self._open, any(it.curve for it in measures)
         with queue.batch():
             passes.take_snapshot(memory.models)
-            passes.run_stages(names, memory)
-            if "correlation_length" in names:
+            passes.run_stages(measures, memory)
+            if has_curve:
                 for draw in pair_draws(birds, self._pairs):
                     passes.tally_pairs("heading", draw)
             queue.copy(passes.reductions, page.staging.buffer, size * len(page.entries))
-            page.entries.append((memory.models, names, moment))
+            page.entries.append((memory.models, {*passes.done}, has_curve, moment))
             if size * len(page.entries) == page.staging.buffer.size:
                 self._close_page()
 
@@ -102,16 +101,14 @@ class MeasureQueue:
             self._close_page()
             for page in self._closed:
                 page.staging.wait()  # Ctrl-C here loses nothing
-        elif self._closed and self._fitted:
-            queue_of(self._fitted[0].device).poll()
+        elif self._closed and self._passes:
+            queue_of(self._passes[0].device).poll()
         with interrupts_held():
             while self._closed and self._closed[0].staging.has_arrived:
                 self._read(self._closed.popleft())
         while self._arrived:
-            data, birds, (models, names, moment) = self._arrived.popleft()
-            check_faults(np.frombuffer(data, REDUCTIONS.dtype), models[0].own_sections)
-            reductions = reductions_in(data, [model.space for model in models], birds)
-            yield QueuedReading(reductions, names, self._pairs, moment)
+            data, birds, (models, stages, has_curve, moment) = self._arrived.popleft()
+            yield QueuedReading(read_reductions(data, models, birds, stages), self._pairs * has_curve, moment)
 
     @interrupts_held()
     def _close_page(self) -> None:

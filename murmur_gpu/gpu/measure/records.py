@@ -1,24 +1,36 @@
-"""The record in which the device leaves a replica's measurements, and how the host reads it."""
+"""The structs and constants that the host shares with wgsl/measure/, and how it reads the results."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, get_args
 
 import numpy as np
 
-from murmur_gpu.core.state import NEVER, Array
-from murmur_gpu.gpu.runtime.layout import Struct
+from murmur_gpu.core.state import Array
+from murmur_gpu.gpu.runtime.layout import Struct, declared
 from murmur_gpu.gpu.runtime.shader import Source
+from murmur_gpu.gpu.step.faults import check_faults
 from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure import correlation, motion, shape
+from murmur_gpu.measure.declaration import Stage
+from murmur_gpu.measure.flock import Reductions
+from murmur_gpu.models.model import Model
 from murmur_gpu.physics.space import Space
-from murmur_gpu.physics.vectors import length
 
 PAIRS_A_GROUP = 2048
 PRODUCT_UNIT = 2**30 // PAIRS_A_GROUP  # fixed point: a workgroup's sum fits an i32
 SQUARE_UNIT = 2**25 // PAIRS_A_GROUP
 KEY_BITS = 30  # of a position along the principal axis
+KEYS = 4  # that `length` lies between, a vec4 of them
+POOL_WORDS = 4  # of a cube: the sum of its fluctuations in fixed point, and how many
+
+_CUT_BITS = {stage: 1 << index for index, stage in enumerate(get_args(Stage))}
+
+# `groups` stride over the birds, and `two` is a 2 that the compiler cannot see.
+PLAN = Struct("Plan", dict.fromkeys(["birds", "groups", "digit_bits", "two"], "u32"))
+# A `correlation.Draw`, and the index of its fluctuation.
+DRAW = Struct("Draw", dict.fromkeys(["first", "count", "exact", "kind"], "u32"))
+# The three counts of an indirect dispatch, and what the first is while the gate is open.
+GATE = Struct("Gate", {"groups": "Counter", "groups_y": "u32", "groups_z": "u32", "when_open": "u32"})
 
 REDUCTIONS = Struct(
     "Reductions",
@@ -56,23 +68,25 @@ REDUCTIONS = Struct(
         "high": "vec3f",
         "clusters": "Counter",
         "extreme": "vec3f",  # the offset of the bird last found farthest
-        "cut": "Counter",  # a bit for each of CUTTABLE
+        "cut": "Counter",  # a bit for each stage whose loops a software adapter cut short
         "usual_links": "f32",  # a bird, which `links` leaves out
         "unsure": "f32",  # 1 if some bird's nearest may not be among its neighbours
         "at_seam": "f32",  # birds across a periodic box from the rest
         "spoilt_step": "u32",
-        "prefixes": 4,  # the leading digits of the keys that `length` lies between
-        "ranks": 4,  # their ranks among the keys with those digits
-        "speeds": motion.SPEED_BINS,
-        "pairs": correlation.BINS,
-        "sums_low": correlation.BINS,
-        "sums_high": correlation.BINS,
-        "squares_low": correlation.BINS,
-        "squares_high": correlation.BINS,
+        "prefixes": ("Counter", KEYS),  # the leading digits of the keys that `length` lies between
+        "ranks": ("Counter", KEYS),  # their ranks among the keys with those digits
+        "speeds": ("Counter", motion.SPEED_BINS),
+        **dict.fromkeys(
+            ["pairs", "sums_low", "sums_high", "squares_low", "squares_high"], ("Counter", correlation.BINS)
+        ),
     },
 )
 
-CUTTABLE = ("diameter", "clusters", "nearest_distance")  # whose loops a software adapter may cut short
+_BINDING = "@bind var<storage, read_write> reductions: array<Reductions>;"
+_CONSTANTS = {f"CUT_{stage.upper()}": bit for stage, bit in _CUT_BITS.items()} | {
+    "SPEED_BINS": motion.SPEED_BINS
+}
+REDUCTIONS_SOURCE = Source("<reductions>", declared(_CONSTANTS, REDUCTIONS) + _BINDING)
 
 
 def digit_bits(birds: int) -> int:
@@ -81,128 +95,71 @@ def digit_bits(birds: int) -> int:
 
 
 def measure_header(space: Space) -> Source:
-    """All that the passes over a held flock know of the model, so that models share their pipelines."""
-    counts = {"GROUP": GROUP, "BINS": correlation.BINS}
-    counts |= {"PAIRS_A_GROUP": PAIRS_A_GROUP, "KEY_BITS": KEY_BITS, "POOLS": correlation.POOLS}
-    numbers = {"PRODUCT_UNIT": PRODUCT_UNIT, "BINS_A_LENGTH": correlation.BINS_A_LENGTH, "POINT": shape.POINT}
-    numbers |= {"TAILS": 1 / shape.TAIL, "SQUARE_UNIT": SQUARE_UNIT, "BINS_A_POOL": correlation.BINS_A_POOL}
-    numbers |= {"SEAM": shape.SEAM}
-    lines = [f"const {name} = {value}u;" for name, value in counts.items()]
-    lines += [f"const {name} = {float(value)};" for name, value in numbers.items()]
-    lines += [f"const PERIODIC = {str(space.periodic).lower()};"]
-    return Source("<survey header>", "\n".join(lines))
+    """All that the passes over a snapshot know of the model, so that models share their pipelines."""
+    constants = {
+        **{"GROUP": GROUP, "KEY_BITS": KEY_BITS, "KEYS": KEYS, "TAILS": 1 / shape.TAIL},
+        **{"POINT": shape.POINT, "SEAM": shape.SEAM},
+        **{"BINS": correlation.BINS, "BINS_A_LENGTH": float(correlation.BINS_A_LENGTH)},
+        **{
+            "POOLS": correlation.POOLS,
+            "BINS_A_POOL": float(correlation.BINS_A_POOL),
+            "POOL_WORDS": POOL_WORDS,
+        },
+        **{
+            "PAIRS_A_GROUP": PAIRS_A_GROUP,
+            "PRODUCT_UNIT": float(PRODUCT_UNIT),
+            "SQUARE_UNIT": float(SQUARE_UNIT),
+        },
+        **{of.upper(): kind for kind, of in enumerate(correlation.FLUCTUATIONS)},
+    }
+    periodic = f"const PERIODIC = {str(space.periodic).lower()};"
+    return Source("<measure header>", declared(constants, PLAN, DRAW, GATE) + periodic)
 
 
-def reductions_source() -> Source:
-    bits = [f"const CUT_{name.upper()} = {1 << index}u;" for index, name in enumerate(CUTTABLE)]
-    bits.append(f"const SPEED_BINS = {motion.SPEED_BINS}u;")
-    binding = "@bind var<storage, read_write> reductions: array<Reductions>;"
-    return Source(
-        "<survey>", "\n".join([REDUCTIONS.wgsl.replace("array<u32", "array<Counter"), binding, *bits])
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Reductions:
-    """One record. Its attributes have the names of `Measurement`'s."""
-
-    record: Any
-    space: Space
-    birds: int
-
-    def _value(self, field: str) -> Any:
-        return self.record[field].astype(np.float64)
-
-    def _of_two_or_more(self, value: float) -> float:
-        return float(value) if self.birds > 1 else np.nan
-
-    def was_cut(self, name: str) -> bool:
-        return name in CUTTABLE and bool(self.record["cut"] >> CUTTABLE.index(name) & 1)
-
-    @property
-    def fills_box(self) -> bool:
-        return bool(self._value("at_seam") > shape.FILLING * self.birds)
-
-    @property
-    def mean_heading(self) -> Array:
-        mean: Array = self._value("mean_heading")[: self.space.dim]
-        return mean if self.record["moving"] else mean * np.nan
-
-    @property
-    def polarisation(self) -> float:
-        return float(np.minimum(length(self.mean_heading), 1.0))
-
-    @property
-    def milling(self) -> float:
-        arms = self._value("arms")
-        return motion.milling_order(self._value("turning"), arms if self.spread[0] else 0)
-
-    @property
-    def speed(self) -> float:
-        return float(self.record["mean_speed"])
-
-    @property
-    def speed_histogram(self) -> motion.Histogram:
-        edges = motion.speed_edges(self.speed, self._value("fastest"))
-        return motion.Histogram(edges, self.record["speeds"].astype(np.intp))
-
-    @property
-    def centre(self) -> Array:
-        point = self._value("origin") + self._value("reference") + self._value("mean_offset")
-        return self.space.wrapped(point)[: self.space.dim]
-
-    @cached_property
-    def spread(self) -> Array:
-        (xx, yy, zz), (xy, yz, zx) = self._value("squares"), self._value("products")
-        return shape.principal_spread(np.array([[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]]), self.space.dim)
-
-    @property
-    def length(self) -> float:
-        return self._of_two_or_more(self.record["length"])
-
-    @property
-    def diameter(self) -> float:
-        return self._of_two_or_more(self.record["diameter"].view(np.float32))
-
-    @property
-    def thickness_ratio(self) -> float:
-        return shape.thickness_ratio(self.spread)
-
-    @property
-    def density(self) -> float:
-        if self.fills_box:
-            return shape.box_density(self.birds, self.space)
-        nearest = np.inf if self.was_cut("nearest_distance") else self.nearest_distance
-        return float(shape.density(self.birds, self.spread, nearest))
-
-    @property
-    def nearest_distance(self) -> float:
-        return self._of_two_or_more(self._value("nearest") / self.birds)
-
-    @property
-    def neighbour_count(self) -> float:
-        return float((self._value("links") + self._value("usual_links") * self.birds) / self.birds)
-
-    @property
-    def clusters(self) -> int:
-        return int(self.record["clusters"])
-
-    @property
-    def closest_approach(self) -> float:
-        return float(self.record["closest"]) if self.record["closest"] < NEVER / 2 else np.nan
-
-    def tally(self, of: str) -> Array:
-        """Of the latest draw, as `Correlation.from_tally` takes it."""
-        kind = correlation.FLUCTUATIONS.index(of)
-        mean = self._value(f"mean_{of}")
-        variance = correlation.usable_variance(self._value("variances")[kind], np.sum(mean**2))
-        sums = self.record["sums_high"].view(np.int32) * 2.0**32 + self.record["sums_low"]
-        scale = self._value("largest")[kind] / PRODUCT_UNIT / variance
-        squares = (self._value("squares_high") * 2.0**32 + self._value("squares_low")) / SQUARE_UNIT
-        return np.array([self._value("pairs"), sums * scale, squares])
-
-
-def reductions_in(data: Any, spaces: Sequence[Space], birds: int) -> list[Reductions]:
-    """From the bytes of a record for each replica."""
+def read_reductions(
+    data: Any,
+    models: Sequence[Model],
+    birds: int,
+    stages: Collection[Stage],
+    flocks: Sequence[Reductions] = (),
+) -> Sequence[Reductions]:
+    """From the bytes of a record for each replica; into `flocks`, if read before. Raises a fault."""
     records = np.frombuffer(data, REDUCTIONS.dtype)
-    return [Reductions(record, space, birds) for record, space in zip(records, spaces, strict=True)]
+    check_faults(records, models[0].own_sections)
+    flocks = flocks or [
+        Reductions(it.space, birds, record) for it, record in zip(models, records, strict=True)
+    ]
+    for flock, record, cut in zip(flocks, records, records["cut"].tolist(), strict=True):
+        flock.record, flock.stages = record, stages
+        flock.cut = [stage for stage, bit in _CUT_BITS.items() if cut & bit]
+    return flocks
+
+
+def correlate(
+    flocks: Sequence[Reductions],
+    key: tuple[str, int | None],
+    pairs: int | None,
+    run: Callable[[correlation.Draw], Any],
+) -> None:
+    """Give each flock its curve under `key`, from `pairs`. `run` must leave a draw's sums in the records."""
+
+    def tally(draw: correlation.Draw) -> Array:
+        run(draw)
+        return np.array([_tally(flock, key[0]) for flock in flocks])
+
+    if key not in flocks[-1].curves:
+        lengths = [float(flock.record["length"]) if flock.birds > 1 else np.nan for flock in flocks]
+        for flock, curve in zip(
+            flocks, correlation.gathered(flocks[0].birds, lengths, pairs, tally), strict=True
+        ):
+            flock.curves[key] = curve
+
+
+def _tally(flock: Reductions, of: str) -> Array:
+    """Of the latest draw, as `Correlation.from_tally` takes it."""
+    kind, field = correlation.FLUCTUATIONS.index(of), flock.field
+    variance = correlation.usable_variance(field("variances")[kind], np.sum(field(f"mean_{of}") ** 2))
+    sums = flock.record["sums_high"].view(np.int32) * 2.0**32 + flock.record["sums_low"]
+    scale = field("largest")[kind] / PRODUCT_UNIT / variance
+    squares = (field("squares_high") * 2.0**32 + field("squares_low")) / SQUARE_UNIT
+    return np.array([field("pairs"), sums * scale, squares])

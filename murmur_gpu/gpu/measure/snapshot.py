@@ -1,4 +1,4 @@
-"""Flocks held on the device, measured further as their fields are read."""
+"""Flocks copied on the device at one moment, and measured further as their fields are read."""
 
 import contextlib
 import weakref
@@ -9,110 +9,100 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.core.state import Array
 from murmur_gpu.errors import DeviceError
-from murmur_gpu.gpu.measure.passes import STAGES, MeasurePasses
-from murmur_gpu.gpu.measure.records import REDUCTIONS, Reductions, reductions_in
+from murmur_gpu.gpu.measure.passes import MeasurePasses
+from murmur_gpu.gpu.measure.records import correlate, read_reductions
 from murmur_gpu.gpu.runtime.readback import read_buffer
-from murmur_gpu.gpu.step.faults import check_faults
 from murmur_gpu.gpu.step.memory import FlockMemory
-from murmur_gpu.measure.correlation import FLUCTUATIONS, Correlation, Draw, gathered
-from murmur_gpu.measure.host import HostFlock, HostFlocks
-from murmur_gpu.measure.motion import LEAST_ORDER
-from murmur_gpu.measure.result import ON_HOST
+from murmur_gpu.measure.correlation import FLUCTUATIONS, Draw
+from murmur_gpu.measure.declaration import MEASURES, Measure
+from murmur_gpu.measure.flock import Flock, HostFlock, Reductions
 
-# An passes whose measurement is gone serves the next one.
+# Passes whose measurement is gone serve the next one.
 _spares: weakref.WeakKeyDictionary[FlockMemory, list[MeasurePasses]] = weakref.WeakKeyDictionary()
-
-# What holding a flock gives, with no further stage.
-_MEANS = (
-    "centre",
-    "mean_heading",
-    "polarisation",
-    "speed",
-    "neighbour_count",
-    "closest_approach",
-    "fills_box",
-)
 
 
 @dataclass(frozen=True)
-class _CopiedFlocks:
+class _CopiedSnapshot:
     """What a device measured, and the birds for whatever else is asked."""
 
-    values: dict[str, Sequence[Any]]
-    curves: dict[str, list[Correlation]]
-    on_host: HostFlocks
+    reduced: Sequence[Reductions]
+    on_host: Sequence[HostFlock]
 
-    def read(self, name: str) -> Sequence[Any]:
-        return self.values[name] if name in self.values else self.on_host.read(name)
+    def prepared(self, measure: Measure) -> Sequence[Flock]:
+        is_lacking = measure.stages is None or any(flock.was_cut(measure) for flock in self.reduced)
+        return self.on_host if is_lacking else self.reduced
 
-    def correlations(self, of: str, pairs: int | None) -> list[Correlation]:
-        return self.curves[of] if pairs is None else self.on_host.correlations(of, pairs)
+    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
+        return self.reduced if (of, pairs) in self.reduced[-1].curves else self.on_host
 
 
 class DeviceSnapshot:
-    """`steps` gives the engine's step count, which tells whether its memory is still what was held."""
+    """`steps` gives the engine's step count, which tells whether its memory is still what was copied."""
+
+    _reduced: Sequence[Reductions] = ()
 
     def __init__(self, memory: FlockMemory, steps: Callable[[], int]) -> None:
         spare = _spares.setdefault(memory, [])
         self._passes = passes = spare.pop() if spare else MeasurePasses(memory)
         weakref.finalize(self, spare.__setitem__, slice(None), [passes])
-        self._memory, self._steps, self._held_at = weakref.ref(memory), steps, steps()
+        self._memory, self._steps, self._taken_at = weakref.ref(memory), steps, steps()
         passes.take_snapshot(memory.models)
-        self._reductions = self._fetched()
-        if not any(survey.record["unsure"] for survey in self._reductions):
+        self._fetch()
+        if not any(flock.record["unsure"] for flock in self._reduced):
             passes.skip_gaps()
 
-    def read(self, name: str) -> Sequence[Any]:
-        if name == "agitation":
-            return list(self._agitation())
-        if name in ON_HOST:
-            return [getattr(flock, name) for flock in self._on_host]
-        if self._passes.run_stages([name], self._unchanged_memory()):
-            self._reductions = self._fetched()
-        if any(survey.was_cut(name) for survey in self._reductions):
+    def prepared(self, measure: Measure) -> Sequence[Flock]:
+        if measure.stages is None:
+            return self._on_host
+        if any(stage not in self._reduced[-1].stages for stage in measure.stages):
+            self._passes.run_stages([measure], self._unchanged_memory())
+            self._fetch()
+        if "agitation" in measure.stages and self._reduced[-1].angles is None:
+            angles = np.frombuffer(read_buffer(self._passes.device, self._passes.agitation()), np.float32)
+            for flock, row in zip(self._reduced, angles.reshape(len(self._reduced), -1), strict=True):
+                flock.angles = row.astype(np.float64)
+        if any(flock.was_cut(measure) for flock in self._reduced):
             raise DeviceError(
-                f"the software adapter cut a loop short while finding the {name} of this flock; "
+                f"the software adapter cut a loop short while finding the {measure} of this flock; "
                 "measure its snapshot with murmur_gpu.analyse"
             )
-        return [getattr(survey, name) for survey in self._reductions]
+        return self._reduced
 
-    def correlations(self, of: str, pairs: int | None) -> list[Correlation]:
-        def tally(draw: Draw) -> Array:
+    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
+        def run(draw: Draw) -> None:
             self._passes.tally_pairs(of, draw)
-            return np.array([survey.tally(of) for survey in self._fetched()])
+            self._fetch()
 
-        return gathered(self._passes.sizes.birds, self.read("length"), pairs, tally)
+        self.prepared(MEASURES["length"])
+        correlate(self._reduced, (of, pairs), pairs, run)
+        return self._reduced
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy needs no device, so everything that the device would give is taken now."""
-        values = {}
-        for name in (*(name for name in STAGES if name != "correlation_length"), *_MEANS, "agitation"):
+        for measure in MEASURES.values():
             with contextlib.suppress(DeviceError):  # the host then finds it
-                values[name] = self.read(name)
-        curves = {of: self.correlations(of, None) for of in FLUCTUATIONS}
-        return _CopiedFlocks, (values, curves, HostFlocks(self._on_host))
+                self.prepared(measure)
+        for of in FLUCTUATIONS:
+            self.correlated(of, None)
+        return _CopiedSnapshot, (self._reduced, self._on_host)
 
     @cached_property
     def _on_host(self) -> list[HostFlock]:
-        everyone = np.ones(self._passes.sizes.birds, bool)
-        flocks = zip(self._passes.models, *self._passes.copied_birds(), strict=True)
-        return [HostFlock(model.space, model.neighbours, x, h, v, everyone) for model, x, h, v in flocks]
+        rows = zip(self._passes.models, self._reduced, *self._passes.copied_birds(), strict=True)
+        return [
+            HostFlock(model.space, model.neighbours, x + sums.field("origin"), h, v, closest=sums.closest)
+            for model, sums, x, h, v in rows
+        ]
 
     def _unchanged_memory(self) -> FlockMemory | None:
         memory = self._memory()
-        unchanged = memory and memory.models is self._passes.models and self._steps() == self._held_at
+        unchanged = memory and memory.models is self._passes.models and self._steps() == self._taken_at
         return memory if unchanged else None
 
-    def _agitation(self) -> Array:
-        data = read_buffer(self._passes.device, self._passes.agitation())
-        angles = np.frombuffer(data, np.float32).reshape(len(self._reductions), -1).astype(np.float64)
-        ordered = np.array([[survey.polarisation > LEAST_ORDER] for survey in self._reductions])
-        return np.where(ordered & (angles >= 0), angles, np.nan)
-
-    def _fetched(self) -> list[Reductions]:
+    def _fetch(self) -> None:
         passes = self._passes
         data = read_buffer(passes.device, passes.reductions)
-        check_faults(np.frombuffer(data, REDUCTIONS.dtype), passes.models[0].own_sections)
-        return reductions_in(data, [model.space for model in passes.models], passes.sizes.birds)
+        self._reduced = read_reductions(
+            data, passes.models, passes.sizes.birds, {*passes.done}, self._reduced
+        )

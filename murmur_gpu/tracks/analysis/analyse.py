@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,16 @@ from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.correlation import EXACT_PAIRS, MAX_PAIRS, Correlation
+from murmur_gpu.measure.declaration import Names, columns_named, in_set, measures_named
 from murmur_gpu.measure.motion import Histogram
-from murmur_gpu.measure.result import UNITS
+from murmur_gpu.measure.result import Measurement
 from murmur_gpu.measure.shape import nearest_distances
-from murmur_gpu.measure.stack import Measured, measure_stack
+from murmur_gpu.measure.stack import FlockStack
 from murmur_gpu.physics.vectors import length
 from murmur_gpu.tracks.analysis.conditions import Condition, conditions_of
 from murmur_gpu.tracks.analysis.in_time import track_turn
 from murmur_gpu.tracks.analysis.log_histogram import LogHistogram
-from murmur_gpu.tracks.analysis.result import TrackAnalysis
+from murmur_gpu.tracks.analysis.result import OTHER_NAMES, TrackAnalysis
 from murmur_gpu.tracks.analysis.screening import screened
 from murmur_gpu.tracks.read import Source, read_tracks
 from murmur_gpu.tracks.tracks import Frame, Tracks
@@ -39,9 +40,21 @@ _HISTOGRAM_BINS = 50
 _Stack = tuple[Indices, list[Frame], Condition]
 
 
+class _Measured(NamedTuple):
+    """Of the frames of one stack."""
+
+    numbers: dict[str, Array]
+    speeds: Array  # of every animal
+    nearest: Array  # every animal's distance to the nearest other
+    sums: Array  # (frames, BINS): Σ uᵢ·uⱼ / ⟨u²⟩
+    pairs: Any  # in each bin
+    distances: Array  # the middles of those bins
+
+
 def analyse_tracks(
     source: Tracks | Source,
     *,
+    measures: Names = (),
     params: Mapping[str, object] | None = None,
     pairs: int | None = None,
     snapshots: int | None = None,
@@ -54,6 +67,7 @@ def analyse_tracks(
 
     Args:
         source: tracks, or anything that `read_tracks` reads, with its options in `reading`.
+        measures: names, or measures of your own, to take in every frame beside the basic ones.
         params: `neighbours.*` and `space.*` values. A recording brings its own, frame by frame.
         pairs: the most pairs that C(r) takes in a frame. By default all, unless the tracks are long.
         snapshots: how many frames the result's `structure` averages. By default up to 100.
@@ -63,6 +77,7 @@ def analyse_tracks(
     """
     if isinstance(source, Tracks) and reading:
         raise InputError(f"{', '.join(reading)} must be given to read_tracks, since these tracks are read")
+    wanted = columns_named([*in_set("basic"), *measures_named(measures)], OTHER_NAMES)
     tracks = source if isinstance(source, Tracks) else read_tracks(source, **reading)
     conditions = conditions_of(tracks, params)
     if snapshots is not None:
@@ -76,40 +91,46 @@ def analyse_tracks(
     elif (share := max(_ALL_PAIRS // len(tracks), _LEAST_PAIRS_AN_ANIMAL * most)) < EXACT_PAIRS:
         pairs = share
 
-    def measured(frames: list[Frame], condition: Condition) -> tuple[Measured, Array]:
+    def measured(frames: list[Frame], condition: Condition) -> _Measured:
         space, neighbourhood = condition
         positions, velocities = np.zeros((2, len(frames), len(frames[0].animals), 3))
         positions[..., : tracks.dim] = [frame.positions for frame in frames]
         velocities[..., : tracks.dim] = [frame.velocities for frame in frames]
         if not positions.size:
             nothing = np.zeros((len(frames), 0))
-            return Measured(
-                dict.fromkeys(UNITS, np.full(len(frames), np.nan)), nothing, nothing, nothing, nothing
-            ), nothing
+            return _Measured({}, nothing, nothing, nothing, nothing, nothing)
+
+        def frame_by_frame() -> Measurement:
+            return analyse(
+                positions[..., : tracks.dim], velocities[..., : tracks.dim], condition.params, pairs=pairs
+            )
+
         taken = _pairs_taken(positions.shape[1], pairs)
         is_small = 0 < taken <= _STACK_PAIRS and _pairs_taken(positions.shape[1], None) <= EXACT_PAIRS
         if is_small and not space.periodic:
-            return measure_stack(space, neighbourhood, positions, velocities, taken), length(velocities)
-        result = analyse(positions[..., : tracks.dim], velocities[..., : tracks.dim], condition.params)
-        curves: Any = result.correlation(pairs=pairs)
-        numbers = {name: getattr(result, name) for name in UNITS if name != "correlation_length"}
-        numbers["correlation_length"] = np.array([curve.length for curve in curves])
+            stack = FlockStack(space, neighbourhood, positions, velocities, taken)
+            numbers = {it.name: it.evaluate(it.stacked, stack, (len(frames),)) for it in wanted if it.stacked}
+            if others := [it for it in wanted if not it.stacked]:
+                numbers |= frame_by_frame().as_dict(others)
+            return _Measured(numbers, stack.speeds, stack.nearest, stack.sums, stack.pairs, stack.distances)
+        result = frame_by_frame()
+        curves = result.curves()
         nearest = np.array([nearest_distances(space, frame) for frame in positions])
         counts = np.array([curve.pairs for curve in curves])
         sums = np.array([curve.values for curve in curves]) * counts
         middles = np.array([curve.distances for curve in curves])
-        return Measured(numbers, nearest, sums, counts, middles), length(velocities)
+        return _Measured(result.as_dict(wanted), length(velocities), nearest, sums, counts, middles)
 
-    columns = {name: np.full(len(tracks), np.nan) for name in UNITS}
+    columns = {it.name: np.full(len(tracks), np.nan) for it in wanted}
     animals = np.zeros(len(tracks), np.intp)
     correlated = 0
     distances, speeds, products, separations = LogHistogram(), LogHistogram(), LogHistogram(), LogHistogram()
-    for indices, (part, part_speeds) in _in_threads(measured, _stacks(tracks, conditions, pairs)):
-        animals[indices] = part_speeds.shape[1]
-        for name, column in columns.items():
-            column[indices] = part.numbers[name]
+    for indices, part in _in_threads(measured, _stacks(tracks, conditions, pairs)):
+        animals[indices] = part.speeds.shape[1]
+        for name, values in part.numbers.items():
+            columns[name][indices] = values
         distances.add(part.nearest)
-        speeds.add(part_speeds)
+        speeds.add(part.speeds)
         frames, bins = np.nonzero((part.pairs > 0) & ~np.isnan(part.sums))
         correlated += len(np.unique(frames))
         middles = part.distances[frames, bins]
@@ -132,6 +153,7 @@ def analyse_tracks(
         Correlation((edges[1:] + edges[:-1]) / 2, curve, counts.astype(np.intp), errors, exact),
         _histogram(distances),
         _histogram(speeds),
+        measured=wanted,
         screening=screening,
         conditions=conditions,
         correlated_frames=correlated,
@@ -167,11 +189,11 @@ def _stacks(tracks: Tracks, conditions: list[Condition], pairs: int | None) -> I
 
 
 def _in_threads(
-    work: Callable[[list[Frame], Condition], tuple[Measured, Array]], stacks: Iterator[_Stack]
-) -> Iterator[tuple[Indices, tuple[Measured, Array]]]:
+    work: Callable[[list[Frame], Condition], _Measured], stacks: Iterator[_Stack]
+) -> Iterator[tuple[Indices, _Measured]]:
     """In order, and reading no further ahead than the threads need."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    pending: deque[tuple[Indices, Future[tuple[Measured, Array]]]] = deque()
+    pending: deque[tuple[Indices, Future[_Measured]]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for indices, frames, condition in stacks:
             pending.append((indices, pool.submit(work, frames, condition)))

@@ -2,19 +2,38 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from murmur_gpu.measure.correlation import Correlation
+from murmur_gpu.measure.declaration import MEASURES
+from murmur_gpu.measure.mixing import Mixing
+from murmur_gpu.measure.motion import Histogram
+from murmur_gpu.measure.turn_front import TurnFront
 from murmur_gpu.plotting.plots import COLOURS, GREY, legend, log_axes
+from murmur_gpu.tracks.analysis.structure import Structure
+from murmur_gpu.tracks.tracks import Tracks
 
-if TYPE_CHECKING:
-    from murmur_gpu.tracks.analysis.result import TrackAnalysis
+
+class Plotted(NamedTuple):
+    """The attributes of a `TrackAnalysis` that are drawn."""
+
+    tracks: Tracks
+    table: pd.DataFrame
+    units: dict[str, str]
+    correlation: Correlation
+    nearest_distances: Histogram
+    speeds: Histogram
+    structure: Structure
+    mixing: Mixing
+    turn_front: TurnFront | None
 
 
-def drawn(analyses: Mapping[str, "TrackAnalysis"]) -> Figure:
+def drawn(analyses: Mapping[str, Plotted]) -> Figure:
     first = next(iter(analyses.values()))
     units = first.units
     extras = [draw for draw, applies in _EXTRAS if any(map(applies, analyses.values()))]
@@ -35,7 +54,11 @@ def drawn(analyses: Mapping[str, "TrackAnalysis"]) -> Figure:
             axes.stairs(density, histogram.edges, color=colour)
         for draw, axes in zip(extras, panels[4:], strict=True):
             draw(axes, analysis, colour)
-    order.set(xlabel=f"time from the first frame ({units['time']})", ylabel="polarisation Φ", ylim=(0, 1.03))
+    order.set(
+        xlabel=f"time from the first frame ({units['time']})",
+        ylabel=MEASURES["polarisation"].label,
+        ylim=(0, 1.03),
+    )
     correlation.axhline(0, color=GREY, lw=0.8)
     correlation.set(xlabel=f"distance r ({units['length']})", ylabel="C(r) of headings")
     distances.set(xlabel=f"nearest-neighbour distance ({units['length']})", ylabel="probability density")
@@ -53,7 +76,7 @@ def drawn(analyses: Mapping[str, "TrackAnalysis"]) -> Figure:
     return figure
 
 
-def _anisotropy(axes: Axes, analysis: "TrackAnalysis", colour: str) -> None:
+def _anisotropy(axes: Axes, analysis: Plotted, colour: str) -> None:
     gammas, errors = analysis.structure.anisotropy, analysis.structure.anisotropy_error
     axes.errorbar(
         np.arange(len(gammas)) + 1, gammas, np.nan_to_num(errors), fmt="o-", color=colour, ms=3, lw=1
@@ -62,14 +85,14 @@ def _anisotropy(axes: Axes, analysis: "TrackAnalysis", colour: str) -> None:
     axes.set(xlabel="neighbour n", ylabel="anisotropy γ(n)", ylim=(0, 1), xticks=range(0, len(gammas) + 1, 5))
 
 
-def _mixing(axes: Axes, analysis: "TrackAnalysis", colour: str) -> None:
+def _mixing(axes: Axes, analysis: Plotted, colour: str) -> None:
     axes.plot(analysis.mixing.lags, analysis.mixing.squares, "o-", color=colour, ms=3, lw=1.2)
     unit = analysis.units["mixing_at_one_second"]
     axes.set(xlabel="lag (s)", ylabel=f"mean squared displacement ({unit})")
     log_axes(axes)
 
 
-def _turn(axes: Axes, analysis: "TrackAnalysis", colour: str) -> None:
+def _turn(axes: Axes, analysis: Plotted, colour: str) -> None:
     if front := analysis.turn_front:
         axes.plot(front.delays, np.arange(len(front.delays)) + 1, "o", color=colour, ms=3)
         if not np.isnan(front.order) and not front.crosses:
@@ -78,7 +101,7 @@ def _turn(axes: Axes, analysis: "TrackAnalysis", colour: str) -> None:
 
 
 # Panels that are drawn only where they have something to show.
-_EXTRAS: list[tuple[Callable[[Axes, "TrackAnalysis", str], None], Callable[["TrackAnalysis"], bool]]] = [
+_EXTRAS: list[tuple[Callable[[Axes, Plotted, str], None], Callable[[Plotted], bool]]] = [
     (_anisotropy, lambda analysis: not np.isnan(analysis.structure.anisotropy).all()),
     (_mixing, lambda analysis: not np.isnan(analysis.mixing.exponent)),
     (_turn, lambda analysis: bool(analysis.turn_front and len(analysis.turn_front.delays))),

@@ -1,6 +1,7 @@
 """What `analyse_tracks` returns."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,9 @@ import pandas as pd
 
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.correlation import Correlation
+from murmur_gpu.measure.declaration import Measure, in_set, unit_in
 from murmur_gpu.measure.mixing import Mixing
 from murmur_gpu.measure.motion import Histogram
-from murmur_gpu.measure.result import UNITS
 from murmur_gpu.measure.turn_front import TurnFront
 from murmur_gpu.tracks.analysis.conditions import Condition
 from murmur_gpu.tracks.analysis.in_time import obstacle, track_mixing
@@ -24,13 +25,11 @@ from murmur_gpu.version import __version__
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FIELD_UNITS = {
-    "velocity_correlation_length": "m",
-    "speed_correlation_length": "m",
-    "mixing_at_one_second": "m²",
-    "turn_speed": "m/s",
-    "turn_direct_speed": "m/s",
-}
+# What the table, the units and the reasons hold beside the measures of a frame.
+OTHER_NAMES = (
+    *("frame", "time", "animals", "mixing_exponent", "mixing_at_one_second"),
+    *(f"turn_{name}" for name in TurnFront().as_dict()),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +39,7 @@ class TrackAnalysis:
     correlation: Correlation  # C(r) of the headings, over the pairs of all frames
     nearest_distances: Histogram  # over all animals and frames, less at most the top 1 %
     speeds: Histogram
+    measured: tuple[Measure, ...]  # in every frame
     screening: Screened
     conditions: list[Condition]  # that each frame was measured in
     correlated_frames: int  # those whose headings fluctuate, and so have a C(r)
@@ -54,7 +54,8 @@ class TrackAnalysis:
     def measures(self) -> dict[str, float]:
         """Each measurement's mean over the frames in which it is defined and two animals are present."""
         together = self.table[self.table["animals"] >= min(2, self.table["animals"].max())]
-        return {name: float(together[name].mean()) for name in UNITS} | dict.fromkeys(self._seldom, math.nan)
+        means = {it.name: float(together[it.name].mean()) for it in self.measured}
+        return means | dict.fromkeys(self._seldom, math.nan)
 
     @property
     def _seldom(self) -> dict[str, str]:
@@ -92,7 +93,8 @@ class TrackAnalysis:
     @property
     def undefined(self) -> dict[str, str]:
         """Why each of `measures` and `field_measures` that is NaN is so."""
-        missing = [name for name, value in self.measures.items() if math.isnan(value)]
+        means = self.measures
+        missing = [it for it in self.measured if math.isnan(means[it.name])]
         fullest = int(self.tracks.counts.argmax())
         in_time = {
             "mixing": obstacle(self.tracks, self.conditions)
@@ -117,10 +119,17 @@ class TrackAnalysis:
 
     @property
     def units(self) -> dict[str, str]:
-        length, time = self.tracks.length_unit, self.tracks.time_unit
-        own = {"": "", "m": length, "m/s": f"{length}/{time}", "m⁻³": f"{length}⁻{'²³'[self.tracks.dim - 2]}"}
-        own["m²"] = f"{length}²"
-        return {"time": time} | {name: own[unit] for name, unit in (UNITS | _FIELD_UNITS).items()}
+        declared = {"time": "s"} | {it.name: it.unit for it in self.measured}
+        declared |= {it.name: it.unit for it in in_set("structure") if it.unit}
+        for kind, units in (("mixing", Mixing.units), ("turn", TurnFront.units)):
+            declared |= {f"{kind}_{name}": unit for name, unit in units.items()}
+        own = {"m": self.tracks.length_unit, "s": self.tracks.time_unit}
+        return {
+            name: re.sub(
+                r"(?<!\w)[ms](?![A-Za-z])", lambda found: own[found[0]], unit_in(self.tracks.dim, unit)
+            )
+            for name, unit in declared.items()
+        }
 
     @property
     def notes(self) -> list[str]:
@@ -174,6 +183,9 @@ class TrackAnalysis:
 
     def figure(self, **others: "TrackAnalysis") -> "Figure":
         """Φ(t), C(r), distances, speeds, γ(n), mixing and any turn; `others` are drawn too, by name."""
-        from murmur_gpu.tracks.analysis.figure import drawn
+        from murmur_gpu.tracks.analysis.figure import Plotted, drawn
 
-        return drawn({"tracks": self, **others})
+        analyses = {"tracks": self, **others}.items()
+        return drawn(
+            {name: Plotted(*(getattr(it, field) for field in Plotted._fields)) for name, it in analyses}
+        )

@@ -7,14 +7,14 @@ import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.measure.analyse import analyse
+from murmur_gpu.measure.declaration import MEASURES, Measure, in_set
 from murmur_gpu.measure.packing import LEAST_BIRDS, RANKS
-from murmur_gpu.measure.result import STRUCTURE
 from murmur_gpu.measure.statistics import mean_and_error
 from murmur_gpu.tracks.analysis.conditions import Condition
 from murmur_gpu.tracks.tracks import Frame, Tracks
 
-_CORRELATED = ("velocity", "speed")
-NAMES = (*(f"{of}_correlation_length" for of in _CORRELATED), *STRUCTURE)
+_NUMBERS = [it for it in in_set("structure") if it.is_number]
+_ANISOTROPY = MEASURES["anisotropy"]
 
 _SNAPSHOTS = 100  # γ of one has a standard deviation of 0.3
 _LEAST_INDEPENDENT = 20  # snapshots, for an error; a slow drift can pass for ten
@@ -39,29 +39,29 @@ def structure(tracks: Tracks, conditions: list[Condition], snapshots: int | None
     count = min(snapshots or _affordable(tracks), len(together))
     chosen = together[((np.arange(count) + 0.5) * len(together) / max(count, 1)).astype(np.intp)]
     found = [_measured(tracks.read_frame(index), conditions[index].params) for index in chosen]
-    series = np.reshape([row for row, _ in found], (count, len(NAMES) + RANKS))
+    series = np.reshape([row for row, _ in found], (count, len(_NUMBERS) + RANKS))
     means = mean_and_error(series, axis=0)[0]
-    errors = np.array([error_in_time(gammas) for gammas in series.T[len(NAMES) :]])
+    errors = np.array([error_in_time(gammas) for gammas in series.T[len(_NUMBERS) :]])
     skipped = f"frames of over {_MOST_ANIMALS:,} animals are measured only with --snapshots"
-    missing = [name for name, mean in zip((*NAMES, "anisotropy"), means, strict=False) if np.isnan(mean)]
+    missing = [it for it, mean in zip((*_NUMBERS, _ANISOTROPY), means, strict=False) if np.isnan(mean)]
     if count:
         middle = chosen[count // 2]
         undefined = reasons(tracks.read_frame(middle), conditions[middle].params, missing)
     else:
-        undefined = dict.fromkeys(missing, skipped if len(together) else "it needs two animals")
-    measures = dict(zip(NAMES, means.tolist(), strict=False))
-    for column, name in enumerate(NAMES[: len(_CORRELATED)]):
+        undefined = dict.fromkeys(map(str, missing), skipped if len(together) else "it needs two animals")
+    measures = dict(zip(map(str, _NUMBERS), means.tolist(), strict=False))
+    for column, name in enumerate(measures):
         if reason := seldom_resolved(series[:, column], sum(has_curve[column] for _, has_curve in found)):
             measures[name], undefined[name] = np.nan, reason
-    return Structure(count, measures, means[len(NAMES) :], errors, undefined)
+    return Structure(count, measures, means[len(_NUMBERS) :], errors, undefined)
 
 
-def reasons(frame: Frame, params: Mapping[str, object], names: Iterable[str]) -> dict[str, str]:
+def reasons(frame: Frame, params: Mapping[str, object], measures: Iterable[Measure]) -> dict[str, str]:
     """Why measurements that are NaN throughout are so in one frame."""
     found = analyse(frame.positions, frame.velocities, params)
     return {
-        name: _NO_ANISOTROPY if name == "anisotropy" else str(found.why(name)) or "too few pairs were sampled"
-        for name in names
+        it.name: _NO_ANISOTROPY if it is _ANISOTROPY else str(found.why(it)) or "too few pairs were sampled"
+        for it in measures
     }
 
 
@@ -92,8 +92,7 @@ def _affordable(tracks: Tracks) -> int:
 
 
 def _measured(frame: Frame, params: Mapping[str, object]) -> tuple[list[float], list[bool]]:
-    """Its numbers, and which of its quantities fluctuate, and so have a C(r)."""
-    found = analyse(frame.positions, frame.velocities, params)
-    curves = [found.curves(of, _PAIRS)[0] for of in _CORRELATED]
-    row = [*(it.length for it in curves), *(getattr(found, name) for name in STRUCTURE), *found.anisotropy]
-    return row, [not np.isnan(curve.values).all() for curve in curves]
+    """Its numbers, and which of them are of a quantity that fluctuates, and so has a C(r)."""
+    found = analyse(frame.positions, frame.velocities, params, pairs=_PAIRS)
+    has_curve = [bool(it.curve) and not np.isnan(found.curves(it.curve)[0].values).all() for it in _NUMBERS]
+    return [*(found[it] for it in _NUMBERS), *found.anisotropy], has_curve

@@ -11,8 +11,9 @@ from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.measure.correlation import Correlation
+from murmur_gpu.measure.declaration import in_set, unit_in
 from murmur_gpu.measure.motion import Histogram
-from murmur_gpu.measure.result import UNITS, Measurement
+from murmur_gpu.measure.result import Measurement
 from murmur_gpu.physics.random import random_polarisation
 from murmur_gpu.viewer.panel.theme import AMBER, GREY, TEAL
 from murmur_gpu.viewer.panel.widgets import em, explain, legible, section
@@ -20,17 +21,6 @@ from murmur_gpu.viewer.panel.widgets import em, explain, legible, section
 if TYPE_CHECKING:
     from murmur_gpu.viewer.app import App
 
-_LABELS = {
-    "polarisation": "polarisation Φ",
-    "correlation_length": "correlation length ξ",
-    "length": "length",
-    "thickness_ratio": "thickness ratio",
-    "density": "density",
-    "neighbour_count": "neighbours",
-    "nearest_distance": "nearest distance",
-    "clusters": "clusters",
-    "closest_approach": "closest approach",
-}
 _KEEPING_UP = 0.95  # of the speed asked for
 _STILL_PLOT = implot.Flags_.no_title | implot.Flags_.no_inputs | implot.Flags_.no_mouse_text
 
@@ -50,7 +40,7 @@ def show_readouts(app: "App") -> None:
             if shown:
                 _line("m", traces["time"], distances, AMBER)
     if section("Speeds") and reading:
-        _speeds(cast(Histogram, reading.speed_histogram))
+        _speeds(reading.speed_histogram)
 
 
 def _numbers(app: "App", reading: Measurement | None) -> None:
@@ -72,17 +62,11 @@ def _numbers(app: "App", reading: Measurement | None) -> None:
 
 @functools.lru_cache(maxsize=1)  # a reading is shown for many frames
 def _measured_rows(reading: Measurement | None, clusters: float, dim: int) -> list[tuple[str, str, str]]:
-    units = UNITS | {"closest_approach": "m"} | ({"density": "m⁻²"} if dim == 2 else {})
-    return [
-        (
-            label,
-            _number(
-                clusters if name == "clusters" else getattr(reading, name, math.nan), legible(units[name])
-            ),
-            (getattr(Measurement, name).__doc__ or "").replace("⁻³", "^-3"),
-        )
-        for name, label in _LABELS.items()
-    ]
+    rows = []
+    for it in in_set("panel"):
+        value = clusters if it.name == "clusters" else reading[it] if reading else math.nan
+        rows.append((it.label, _number(value, legible(unit_in(dim, it.unit))), it.help))
+    return rows
 
 
 def _row(label: str, value: str, help: str = "") -> None:

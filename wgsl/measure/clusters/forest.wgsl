@@ -1,3 +1,4 @@
+// The union-find forest that the passes over clusters share.
 // Each bird points to one of lower id in its cluster, or to itself. Pointers only ever fall, so threads may
 // change them in any order, and the root that a cluster ends with is its lowest id.
 #import lib/bird_pass

@@ -1,7 +1,8 @@
-// The cubes in which a large flock's fluctuations are pooled. Twin of `_pooled` in measure/correlation.py.
+// The cubes in which a large flock's fluctuations are pooled.
+// Twin of `_pooled` in measure/correlation.py.
 #import measure/draw
 
-// Four words a cube: the sum of its fluctuations in fixed point, and how many.
+// POOL_WORDS a cube: the sum of its fluctuations in fixed point, and how many.
 @bind var<storage, read_write> pools: array<atomic<i32>>;
 
 const NO_POOL = 0xFFFFFFFFu;
@@ -23,5 +24,5 @@ fn pool_of(id: u32) -> u32 {
 }
 
 fn first_word(pool: u32) -> u32 {
-    return 4u * (replica * POOLS * POOLS * POOLS + pool);
+    return POOL_WORDS * (replica * POOLS * POOLS * POOLS + pool);
 }

@@ -1,5 +1,5 @@
-// The covariance again, along the principal axes, where f32 keeps a thin axis beside a long one; and the
-// bounding box.
+// The covariance along the principal axes, and the bounding box.
+// Along those axes f32 keeps a thin one beside a long one.
 fn terms(id: u32) -> mat4x4f {
     let r = offset_of(id) * axes;
     return mat4x4f(vec4f(r * r, 0.0), vec4f(r * r.yzx, 0.0), vec4f(r, length(r)), vec4f(-r, 0.0));

@@ -1,5 +1,5 @@
-// The centroid, Φ, the mean velocity and speed, and the number of links. Links are summed less a whole
-// number a bird, so that f32 counts those of millions of birds exactly.
+// The centroid, Φ, the mean velocity and speed, and the number of links.
+// Links are summed less a whole number a bird, so that f32 counts those of millions of birds exactly.
 @bind var<storage, read> neighbour_counts: array<u32>;
 
 fn usual_count() -> f32 {

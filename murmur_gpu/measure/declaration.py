@@ -1,0 +1,164 @@
+"""`@measure`: the one declaration from which a measurement's attribute, columns, label and docs follow."""
+
+import sys
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, overload
+
+import numpy as np
+
+from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.measure.undefined import Cause
+
+# Groups of passes in gpu/measure/passes.py. "length" and "diameter" follow "axes", and "nearest" "gaps".
+Stage = Literal["axes", "length", "diameter", "speeds", "gaps", "nearest", "clusters", "agitation"]
+Set = Literal[
+    "basic",  # `as_dict`, `murmur run`, a series, a row of tracks, and a sweep of "all"
+    "series",  # a series has these too
+    "hunt",  # and these, as has a sweep, if there is a predator
+    "sweep",  # cheap enough for every sweep
+    "live",  # a live reading; it needs a GPU form
+    "panel",  # those of "live" that the window lists
+    "structure",  # averaged over some frames of tracks
+]
+Form = Callable[[Any], Any]
+
+EVERYWHERE: tuple[Set, ...] = ("basic", "sweep", "live", "panel")
+MEASURES: dict[str, "Measure"] = {}  # the built-in ones
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measure:
+    name: str
+    definition: Form  # of a `HostFlock`
+    unit: str = ""
+    label: str = ""
+    sets: tuple[Set, ...] = ()  # where a built-in one appears unasked
+    nan_when: tuple[Cause, ...] = ()  # the first that holds is the reason given
+    is_number: bool = True
+    is_cumulative: bool = False  # of the whole flight so far, so a sweep takes its last value
+    curve: str = ""  # the fluctuation whose C(r) it reads
+    stages: tuple[Stage, ...] | None = None  # after which `Reductions` suffice; None has no GPU form
+    gpu: Form | None = None  # of `Reductions`, unless the definition serves for them too
+    stacked: Form | None = None  # of a `FlockStack`, giving a value a frame
+
+    @property
+    def is_built_in(self) -> bool:
+        return MEASURES.get(self.name) is self
+
+    @property
+    def help(self) -> str:
+        return " ".join((self.definition.__doc__ or "").split())
+
+    def evaluate(self, form: Form, flock: Any, shape: tuple[int, ...] = ()) -> Any:
+        """What one of its forms gives. A user's is checked."""
+        if self.is_built_in:
+            return form(flock)
+        try:
+            value = np.asanyarray(given := form(flock))
+        except Exception as error:
+            raise InputError(f"the measure {self} raised {type(error).__name__}: {error}") from error
+        if value.shape != shape or value.dtype.kind not in "biuf":
+            wanted = f"a number a frame, shape {shape}" if shape else "one real number"
+            found = f"an array of {value.dtype}, shape {value.shape}" if value.shape else repr(given)
+            raise InputError(f"the measure {self} must return {wanted}, not {found}")
+        return np.ma.filled(value.astype(np.float64), np.nan)[()]
+
+    def __call__(self, flock: Any) -> Any:
+        """Its value in a `Measurement`, or in the flock that another definition was given."""
+        return flock[self]
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self.is_built_in:
+            return measure_named, (self.name,)
+        # Pickle looks a function up by its name, which the decorator has given to this object.
+        home, name = sys.modules.get(self.definition.__module__), getattr(self.definition, "__qualname__", "")
+        if getattr(home, name, None) is self:
+            self.definition.__qualname__ += ".definition"
+        return super().__reduce_ex__(protocol)
+
+
+@overload
+def measure(definition: Form, /, **options: Any) -> Measure: ...
+@overload
+def measure(**options: Any) -> Callable[[Form], Measure]: ...
+def measure(
+    definition: Form | None = None, /, *, name: str = "", unit: str = "", label: str = "", **options: Any
+) -> Any:
+    """Declare a function of a flock to be a measurement, as `@measure` or `@measure(unit="m")`.
+
+    Its name and label are by default the function's name. `options` are the other fields of `Measure`.
+    """
+    if definition is None:
+        return lambda function: measure(function, name=name, unit=unit, label=label, **options)
+    if not callable(definition):
+        raise InputError(f'measure takes a function, as in @measure(unit="m"), not {definition!r}')
+    name = name or getattr(definition, "__name__", "")
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise InputError(f"a measure's name must be letters, digits and _, not {name!r}; give it a name=")
+    if name in MEASURES:
+        raise InputError(f"a measure cannot be named {name!r}, since a built-in one is")
+    if not (isinstance(unit, str) and isinstance(label, str)):
+        raise InputError(f"the unit and label of the measure {name} must be text, not {unit!r} and {label!r}")
+    for kind, given, known in (
+        ("option", options, Measure.__annotations__),
+        ("set", options.get("sets", ()), get_args(Set)),
+        ("stage", options.get("stages") or (), get_args(Stage)),
+    ):
+        if unknown := set(given) - set(known):
+            raise unknown_name(kind, min(unknown), known)
+    declared = Measure(name, definition, unit, label or name.replace("_", " "), **options)
+    if declared.stages is None and (declared.gpu or "live" in declared.sets):
+        raise InputError(f"the measure {name} needs stages= to be read on the GPU, as live readings are")
+    if str(definition.__module__).startswith(f"{__package__}.definitions."):
+        MEASURES[name] = declared
+    return declared
+
+
+def in_set(*sets: Set) -> tuple[Measure, ...]:
+    """The built-in measures in any of these."""
+    return tuple(it for it in MEASURES.values() if any(each in it.sets for each in sets))
+
+
+def measure_named(name: object) -> Measure:
+    if isinstance(name, Measure):
+        return name
+    if callable(name):
+        raise InputError(f"{getattr(name, '__name__', name)} is not a measure; put @measure above it")
+    if not isinstance(name, str) or name not in MEASURES:
+        raise unknown_name("measurement", name, MEASURES)
+    return MEASURES[name]
+
+
+Names = str | Measure | Iterable[str | Measure]
+
+
+def measures_named(names: Names) -> tuple[Measure, ...]:
+    """Each once, in order."""
+    if isinstance(names, str) or callable(names):
+        names = [names]
+    if not isinstance(names, Iterable):
+        raise InputError(f"names must be a list of measurements' names, not {names!r}")
+    found: dict[str, Measure] = {}
+    for it in map(measure_named, names):
+        if found.setdefault(it.name, it) is not it:
+            raise InputError(f"two different measures are named {it}")
+    return tuple(found.values())
+
+
+def columns_named(names: Names, taken: Collection[str]) -> tuple[Measure, ...]:
+    """Measures for a table whose other columns are `taken`."""
+    for it in (found := measures_named(names)):
+        if not it.is_number:
+            raise InputError(f"{it} is not one number, so it cannot be a column")
+        if it.name in taken:
+            raise InputError(f"a measure cannot be named {it.name!r} here, since another column is")
+    return found
+
+
+def unit_in(dim: int, unit: str) -> str:
+    """Units are declared for 3D."""
+    return "m⁻²" if unit == "m⁻³" and dim == 2 else unit

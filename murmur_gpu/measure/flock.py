@@ -1,0 +1,201 @@
+"""One flock at one moment, as the forms of a measure receive it: in host memory, or as the GPU's sums."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from murmur_gpu.core.state import NEVER, Array, Indices, State
+from murmur_gpu.errors import InputError
+from murmur_gpu.measure import motion, shape
+from murmur_gpu.measure.correlation import Correlation, correlation
+from murmur_gpu.measure.declaration import MEASURES, Measure, Stage
+from murmur_gpu.measure.packing import Packing
+from murmur_gpu.measure.undefined import CUT, EMPTY
+from murmur_gpu.models.model import Model
+from murmur_gpu.physics.neighbourhood import Neighbourhood
+from murmur_gpu.physics.space import Space
+from murmur_gpu.physics.vectors import length, scaled, unit
+
+_T = TypeVar("_T", bound=np.generic)
+
+
+class Flock:
+    """Every built-in measure is an attribute, computed once."""
+
+    def __init__(self, space: Space, birds: int, closest: float) -> None:
+        self.space, self.birds = space, birds
+        self.closest = closest  # m, of a predator so far; NEVER until one has flown
+        self.curves: dict[tuple[str, int | None], Correlation] = {}  # by fluctuation and pairs asked for
+        self._known: dict[str, Any] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in MEASURES:
+            raise AttributeError(f"a flock has no {name!r}")
+        return self[MEASURES[name]]
+
+    def __getitem__(self, measure: Measure) -> Any:
+        known = self._known if measure.is_built_in else {}
+        if measure.name not in known:
+            is_void = any(cause.decides and cause.holds(self) for cause in measure.nan_when)
+            if measure.is_number and (is_void or not self.birds):
+                return np.nan
+            value = self._evaluate(measure) * np.nan if is_void else self._evaluate(measure)
+            known[measure.name] = read_only(value) if isinstance(value, np.ndarray) else value
+        return known[measure.name]
+
+    def why(self, measure: Measure) -> str:
+        """The reason that it is NaN; empty if it is not."""
+        if not np.isnan(self[measure]):
+            return ""
+        reason = next((cause.reason for cause in (EMPTY, *measure.nan_when) if cause.holds(self)), "")
+        return reason or (
+            self.correlation(measure.curve).reason if measure.curve else "its function gave NaN"
+        )
+
+    def correlation(self, of: str, pairs: int | None = None) -> Correlation:
+        return self.curves[of, pairs]
+
+    def _evaluate(self, measure: Measure) -> Any:
+        return measure.evaluate(measure.definition, self)
+
+
+class HostFlock(Flock):
+    """What a definition receives. Arrays are read-only, with a row for each bird present; in 2D, z is 0."""
+
+    def __init__(
+        self,
+        space: Space,
+        neighbourhood: Neighbourhood,
+        positions: Array,
+        facings: Array,  # unit vectors, which aim the view cone even of a bird at rest
+        speeds: Array,  # NaN where unknown
+        *,
+        closest: float = NEVER,
+        present: Any = None,  # which of the caller's rows these birds are; by default all
+        pairs: int | None = None,  # the size of C(r)'s sample, unless the reader names one
+    ) -> None:
+        super().__init__(space, len(positions), closest)
+        self.positions, self.facings, self.speeds = map(read_only, (positions, facings, speeds))
+        self.present = np.ones(self.birds, bool) if present is None else present
+        self.neighbourhood, self._pairs = neighbourhood, pairs
+
+    @cached_property
+    def velocities(self) -> Array:
+        return read_only(scaled(self.facings, self.speeds))
+
+    @cached_property
+    def headings(self) -> Array:
+        """NaN for a bird at rest."""
+        return read_only(np.where(self.speeds[:, None] > 0, self.facings, np.nan))
+
+    @cached_property
+    def course(self) -> Array:
+        """The direction of the mean velocity; NaN if that points nowhere."""
+        mean = motion.known_mean(self.velocities)[: self.space.dim]
+        return unit(mean) if length(mean) > motion.LEAST_ORDER * self.speed else np.full_like(mean, np.nan)
+
+    @cached_property
+    def centred(self) -> tuple[Array, Array]:
+        """The centroid, and the offsets from it of a flock mended across any face that cuts it."""
+        if not self.birds:
+            return np.full(3, np.nan), self.positions
+        whole = self.space.unwrapped(self.positions)
+        offsets = whole - whole[0]  # exactly 0 for birds on one point
+        mean = offsets.mean(axis=0)
+        return self.space.wrapped(whole[0] + mean), read_only(offsets - mean)
+
+    @property
+    def offsets(self) -> Array:
+        return self.centred[1]
+
+    @cached_property
+    def extent(self) -> float:
+        """`length`, even of a flock that reaches round its box."""
+        return shape.principal_length(self.offsets)
+
+    @cached_property
+    def fills_box(self) -> bool:
+        return shape.birds_at_seam(self.space, self.positions) > shape.FILLING * self.birds
+
+    @cached_property
+    def links(self) -> tuple[Indices, Indices]:
+        """Pairs (i, j) in which bird i attends to bird j."""
+        birds, others = self.neighbourhood.links(self.space, self.positions, self.facings)
+        known = self.sight_known[birds]
+        return read_only(birds[known]), read_only(others[known])
+
+    @cached_property
+    def sight_known(self) -> Any:
+        """Under a view cone, nobody can say whom an animal with no heading sees."""
+        return self.facings.any(axis=1) | (self.neighbourhood.field_of_view == 360)
+
+    @cached_property
+    def packing(self) -> Packing:
+        return Packing(self.offsets[:, : self.space.dim])
+
+    def correlation(self, of: str, pairs: int | None = None) -> Correlation:
+        if (of, pairs) not in self.curves:
+            values = {"heading": self.headings, "velocity": self.velocities, "speed": self.speeds[:, None]}[
+                of
+            ]
+            sample = pairs or self._pairs
+            self.curves[of, pairs] = correlation(self.space, self.offsets, values, self.extent, sample)
+        return self.curves[of, pairs]
+
+
+class Reductions(Flock):
+    """What a GPU form receives: a replica's record (gpu/measure/records.py), after these `stages`."""
+
+    def __init__(self, space: Space, birds: int, record: Any) -> None:
+        super().__init__(space, birds, record["closest"])
+        self.record, self.fills_box = record, bool(record["at_seam"] > shape.FILLING * birds)
+        self.stages: Collection[Stage] = ()
+        self.cut: Collection[Stage] = ()  # those whose loops a software adapter cut short
+        self.angles: Array | None = None  # from "agitation"; negative for a bird at rest
+
+    def field(self, name: str) -> Any:
+        return self.record[name].astype(np.float64)
+
+    def was_cut(self, measure: Measure) -> bool:
+        return any(stage in self.cut for stage in measure.stages or ()) and CUT in measure.nan_when
+
+    def _evaluate(self, measure: Measure) -> Any:
+        if measure.stages is None or any(stage not in self.stages for stage in measure.stages):
+            raise not_asked_for(measure.name)
+        return np.nan if self.was_cut(measure) else measure.evaluate(measure.gpu or measure.definition, self)
+
+
+@dataclass(frozen=True)
+class HostFlocks:
+    """They need no preparing."""
+
+    flocks: Sequence[HostFlock]
+
+    @classmethod
+    def of_state(cls, models: Sequence[Model], state: State, pairs: int | None = None) -> Self:
+        positions, closest = state.positions + state.origins[:, None], state.tallies["closest"]
+        rows = zip(models, positions, state.headings, state.speeds, closest, strict=True)
+        return cls(
+            [HostFlock(m.space, m.neighbours, x, h, v, closest=c, pairs=pairs) for m, x, h, v, c in rows]
+        )
+
+    def prepared(self, measure: Measure) -> Sequence[Flock]:
+        return self.flocks
+
+    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
+        return self.flocks
+
+
+def not_asked_for(what: str) -> InputError:
+    return InputError(f"{what} was not asked for in this reading; Simulation.measure gives everything")
+
+
+def read_only(array: NDArray[_T]) -> NDArray[_T]:
+    """Measures share their arrays with each other, and with the numpy engine."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
