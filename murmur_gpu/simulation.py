@@ -32,7 +32,7 @@ from murmur_gpu.io.checkpoint import (
 from murmur_gpu.io.history import SET, Change, Cue
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.measure.declaration import Names
-from murmur_gpu.measure.flock import HostFlocks
+from murmur_gpu.measure.flock import host_flocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
@@ -289,9 +289,7 @@ class Simulation:
 
     def measure(self) -> Measurement:
         """The flock's measurements now, computed on the engine's device as they are read."""
-        flocks = (
-            self.gpu.snapshot() if self.engine == "gpu" else HostFlocks.of_state(self._models, self.state())
-        )
+        flocks = self.gpu.snapshot() if self.engine == "gpu" else host_flocks(self._models, self.state())
         return Measurement(flocks, self.replicas is not None, self.time, self.steps)
 
     def series(self, steps: int, every: int = 10, names: Names | None = None) -> dict[str, Array]:

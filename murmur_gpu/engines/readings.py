@@ -10,7 +10,7 @@ from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.gpu.measure.queue import MeasureQueue, can_queue
 from murmur_gpu.measure.correlation import ROUND
 from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, measures_named
-from murmur_gpu.measure.flock import HostFlocks
+from murmur_gpu.measure.flock import host_flocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import Model
 
@@ -54,14 +54,14 @@ class _Reader:
     def _copied(self) -> Measurement:
         """This waits for the device."""
         simulation = self._simulation
-        flocks = HostFlocks.of_state(simulation.models, simulation.state(), self._pairs)
+        flocks = host_flocks(simulation.models, simulation.state(), self._pairs)
         return Measurement(flocks, simulation.replicas is not None, simulation.time, simulation.steps)
 
     def _collect(self, wait: bool) -> Iterator[Measurement]:
         while self._on_host:
             yield self._on_host.pop(0)
-        for reading in self._queue.collect(wait):
-            yield Measurement(reading, self._simulation.replicas is not None, *reading.moment)
+        for flocks, moment in self._queue.collect(wait):
+            yield Measurement(flocks, self._simulation.replicas is not None, *moment)
 
     def __reduce__(self) -> NoReturn:
         name = type(self).__name__
@@ -117,11 +117,11 @@ class Series(_Reader):
     ) -> None:
         super().__init__(simulation, pairs, _ROWS_A_PAGE)
         self._every = whole_number("every", every, 1, 2**53)
-        self._measures = columns_named(
-            in_set("basic", "series") if names is None else names, ("step", "time")
-        )
-        self._queued = [it for it in self._measures if can_queue(it)]
-        self._from_copies: dict[int | None, dict[str, Any]] = {}  # the other values, by step
+        measures = columns_named(in_set("basic", "series") if names is None else names, ("step", "time"))
+        self._columns = ["step", "time", *map(str, measures)]
+        self._queued = [it for it in measures if can_queue(it)]
+        self._others = [it for it in measures if not can_queue(it)]
+        self._from_copies: dict[int | None, dict[str, Any]] = {}  # the others' values, by step
         self._first = self._last = simulation.steps if first_step is None else first_step
         if (simulation.steps - self._first) % self._every == 0:
             self._add_row()
@@ -148,14 +148,12 @@ class Series(_Reader):
         yield from self._rows(wait=True)
 
     def _add_row(self) -> None:
-        if others := [it for it in self._measures if it not in self._queued]:
-            self._from_copies[self._simulation.steps] = self._copied().as_dict(others)
+        if self._others:
+            self._from_copies[self._simulation.steps] = self._copied().as_dict(self._others)
         self._add(self._queued)
         self._last = self._simulation.steps
 
     def _rows(self, wait: bool) -> Iterator[dict[str, Any]]:
         for reading in self._collect(wait):
-            values = reading.as_dict(self._queued) | self._from_copies.pop(reading.step, {})
-            yield {"step": reading.step, "time": reading.time} | {
-                it.name: values[it.name] for it in self._measures
-            }
+            row = {"step": reading.step, "time": reading.time} | reading.as_dict(self._queued)
+            yield dict.fromkeys(self._columns) | row | self._from_copies.pop(reading.step, {})

@@ -9,6 +9,7 @@ import wgpu
 from murmur_gpu.core.state import Indices, State
 from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.measure.labels import BirdLabels
+from murmur_gpu.gpu.measure.reductions import Reductions
 from murmur_gpu.gpu.measure.snapshot import DeviceSnapshot
 from murmur_gpu.gpu.runtime.device import describe, keeps_textures, on_any_backend, shared_device
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
@@ -91,9 +92,10 @@ class GpuEngine:
     def links(self, replica: int) -> tuple[Indices, Indices]:
         return queries.links(self.memory, replica)
 
-    def snapshot(self) -> DeviceSnapshot:
+    def snapshot(self) -> list[Reductions]:
         engine = weakref.ref(self)  # a measurement must not keep the whole flock's memory alive
-        return DeviceSnapshot(self.memory, lambda: getattr(engine(), "steps", -1))
+        batch = DeviceSnapshot(self.memory, lambda: getattr(engine(), "steps", -1))
+        return [Reductions(batch, replica, it.space) for replica, it in enumerate(self._models)]
 
 
 def _check_fits(device: wgpu.GPUDevice, sizes: Sizes) -> None:

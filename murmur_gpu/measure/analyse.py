@@ -10,7 +10,7 @@ from murmur_gpu.core.params import whole_number
 from murmur_gpu.core.state import MAX_COORDINATE, Array
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.measure.correlation import MAX_PAIRS
-from murmur_gpu.measure.flock import HostFlock, HostFlocks
+from murmur_gpu.measure.flock import HostFlock
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import dotted_values
 from murmur_gpu.physics.neighbourhood import Neighbourhood
@@ -41,7 +41,7 @@ def analyse(
     pairs = None if pairs is None else whole_number("pairs", pairs, 1, MAX_PAIRS)
     batched = places.ndim == 3
     frames = zip(places, motions, strict=True) if batched else [(places, motions)]
-    return Measurement(HostFlocks([_flock(space, neighbourhood, x, v, pairs) for x, v in frames]), batched)
+    return Measurement([_flock(space, neighbourhood, x, v, pairs) for x, v in frames], batched)
 
 
 def _checked(name: str, values: ArrayLike) -> Array:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args, overload
 
 import numpy as np
@@ -17,7 +18,7 @@ Set = Literal[
     "series",  # a series has these too
     "hunt",  # and these, as has a sweep, if there is a predator
     "sweep",  # cheap enough for every sweep
-    "live",  # a live reading; it needs a GPU form
+    "live",  # a live reading; it needs `on_gpu`
     "panel",  # those of "live" that the window lists
     "structure",  # averaged over some frames of tracks
 ]
@@ -27,7 +28,7 @@ EVERYWHERE: tuple[Set, ...] = ("basic", "sweep", "live", "panel")
 MEASURES: dict[str, "Measure"] = {}  # the built-in ones
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Measure:
     name: str
     definition: Form  # of a `HostFlock`
@@ -38,8 +39,8 @@ class Measure:
     is_number: bool = True
     is_cumulative: bool = False  # of the whole flight so far, so a sweep takes its last value
     curve: str = ""  # the fluctuation whose C(r) it reads
-    stages: tuple[Stage, ...] | None = None  # after which `Reductions` suffice; None has no GPU form
-    gpu: Form | None = None  # of `Reductions`, unless the definition serves for them too
+    stages: tuple[Stage, ...] | None = None  # set by `on_gpu`, as is `gpu`
+    gpu: Form | None = None
     stacked: Form | None = None  # of a `FlockStack`, giving a value a frame
 
     @property
@@ -85,37 +86,48 @@ class Measure:
 def measure(definition: Form, /, **options: Any) -> Measure: ...
 @overload
 def measure(**options: Any) -> Callable[[Form], Measure]: ...
-def measure(
-    definition: Form | None = None, /, *, name: str = "", unit: str = "", label: str = "", **options: Any
-) -> Any:
+def measure(definition: Form | None = None, /, **options: Any) -> Any:
     """Declare a function of a flock to be a measurement, as `@measure` or `@measure(unit="m")`.
 
-    Its name and label are by default the function's name. `options` are the other fields of `Measure`.
+    `options` are the fields of `Measure`. Its name and label are by default the function's name.
     """
     if definition is None:
-        return lambda function: measure(function, name=name, unit=unit, label=label, **options)
+        return lambda function: measure(function, **options)
     if not callable(definition):
         raise InputError(f'measure takes a function, as in @measure(unit="m"), not {definition!r}')
-    name = name or getattr(definition, "__name__", "")
-    if not (isinstance(name, str) and name.isidentifier()):
-        raise InputError(f"a measure's name must be letters, digits and _, not {name!r}; give it a name=")
-    if name in MEASURES:
-        raise InputError(f"a measure cannot be named {name!r}, since a built-in one is")
-    if not (isinstance(unit, str) and isinstance(label, str)):
-        raise InputError(f"the unit and label of the measure {name} must be text, not {unit!r} and {label!r}")
-    for kind, given, known in (
-        ("option", options, Measure.__annotations__),
-        ("set", options.get("sets", ()), get_args(Set)),
-        ("stage", options.get("stages") or (), get_args(Stage)),
-    ):
-        if unknown := set(given) - set(known):
-            raise unknown_name(kind, min(unknown), known)
-    declared = Measure(name, definition, unit, label or name.replace("_", " "), **options)
-    if declared.stages is None and (declared.gpu or "live" in declared.sets):
-        raise InputError(f"the measure {name} needs stages= to be read on the GPU, as live readings are")
+    _check_known("option", options, Measure.__annotations__)
+    it = Measure(options.pop("name", getattr(definition, "__name__", "")), definition, **options)
+    if not all(isinstance(text, str) for text in (it.name, it.unit, it.label)):
+        raise InputError(f"a measure's name, unit and label must be text, not {it.name, it.unit, it.label}")
+    if not it.name.isidentifier():
+        raise InputError(f"a measure's name must be letters, digits and _, not {it.name!r}; give it a name=")
+    if it.name in MEASURES:
+        raise InputError(f"a measure cannot be named {it.name!r}, since a built-in one is")
+    _check_known("set", it.sets, get_args(Set))
+    it.label = it.label or it.name.replace("_", " ")
     if str(definition.__module__).startswith(f"{__package__}.definitions."):
-        MEASURES[name] = declared
-    return declared
+        MEASURES[it.name] = it
+    return it
+
+
+def on_gpu(*stages: Stage, read: Form | None = None) -> Callable[[Measure], Measure]:
+    """After these stages `read`, or else the definition itself, finds it from the device's `Reductions`."""
+    return partial(_attach, stages=stages, gpu=read)
+
+
+def stacked(form: Form) -> Callable[[Measure], Measure]:
+    """The same as the option `stacked=form`."""
+    return partial(_attach, stacked=form)
+
+
+def _attach(it: Measure, **forms: Any) -> Measure:
+    vars(it).update(forms)
+    return it
+
+
+def _check_known(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := set(given) - set(known):
+        raise unknown_name(kind, min(unknown), known)
 
 
 def in_set(*sets: Set) -> tuple[Measure, ...]:
@@ -136,14 +148,18 @@ def measure_named(name: object) -> Measure:
 Names = str | Measure | Iterable[str | Measure]
 
 
+def listed(names: Names) -> Iterable[str | Measure]:
+    if isinstance(names, str) or callable(names):
+        return [names]
+    if not isinstance(names, Iterable):
+        raise InputError(f"measures must be a list of measurements' names, not {names!r}")
+    return names
+
+
 def measures_named(names: Names) -> tuple[Measure, ...]:
     """Each once, in order."""
-    if isinstance(names, str) or callable(names):
-        names = [names]
-    if not isinstance(names, Iterable):
-        raise InputError(f"names must be a list of measurements' names, not {names!r}")
     found: dict[str, Measure] = {}
-    for it in map(measure_named, names):
+    for it in map(measure_named, listed(names)):
         if found.setdefault(it.name, it) is not it:
             raise InputError(f"two different measures are named {it}")
     return tuple(found.values())

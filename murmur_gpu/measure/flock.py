@@ -1,20 +1,18 @@
-"""One flock at one moment, as the forms of a measure receive it: in host memory, or as the GPU's sums."""
+"""One flock at one moment, as the definition of a measure receives it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from murmur_gpu.core.state import NEVER, Array, Indices, State
-from murmur_gpu.errors import InputError
 from murmur_gpu.measure import motion, shape
 from murmur_gpu.measure.correlation import Correlation, correlation
-from murmur_gpu.measure.declaration import MEASURES, Measure, Stage
+from murmur_gpu.measure.declaration import MEASURES, Measure
 from murmur_gpu.measure.packing import Packing
-from murmur_gpu.measure.undefined import CUT, EMPTY
+from murmur_gpu.measure.undefined import EMPTY
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
@@ -29,7 +27,6 @@ class Flock:
     def __init__(self, space: Space, birds: int, closest: float) -> None:
         self.space, self.birds = space, birds
         self.closest = closest  # m, of a predator so far; NEVER until one has flown
-        self.curves: dict[tuple[str, int | None], Correlation] = {}  # by fluctuation and pairs asked for
         self._known: dict[str, Any] = {}
 
     def __getattr__(self, name: str) -> Any:
@@ -51,13 +48,11 @@ class Flock:
         """The reason that it is NaN; empty if it is not."""
         if not np.isnan(self[measure]):
             return ""
-        reason = next((cause.reason for cause in (EMPTY, *measure.nan_when) if cause.holds(self)), "")
-        return reason or (
-            self.correlation(measure.curve).reason if measure.curve else "its function gave NaN"
-        )
+        otherwise = self.correlation(measure.curve).reason if measure.curve else "its function gave NaN"
+        return next((cause.reason for cause in (EMPTY, *measure.nan_when) if cause.holds(self)), otherwise)
 
     def correlation(self, of: str, pairs: int | None = None) -> Correlation:
-        return self.curves[of, pairs]
+        raise NotImplementedError
 
     def _evaluate(self, measure: Measure) -> Any:
         return measure.evaluate(measure.definition, self)
@@ -82,6 +77,7 @@ class HostFlock(Flock):
         self.positions, self.facings, self.speeds = map(read_only, (positions, facings, speeds))
         self.present = np.ones(self.birds, bool) if present is None else present
         self.neighbourhood, self._pairs = neighbourhood, pairs
+        self._curves: dict[tuple[str, int | None], Correlation] = {}
 
     @cached_property
     def velocities(self) -> Array:
@@ -115,7 +111,10 @@ class HostFlock(Flock):
     @cached_property
     def extent(self) -> float:
         """`length`, even of a flock that reaches round its box."""
-        return shape.principal_length(self.offsets)
+        if self.birds < 2:
+            return np.nan
+        axis = np.linalg.eigh(self.offsets.T @ self.offsets)[1][:, -1]
+        return float(np.ptp(np.quantile(self.offsets @ axis, [shape.TAIL, 1 - shape.TAIL])))
 
     @cached_property
     def fills_box(self) -> bool:
@@ -138,60 +137,17 @@ class HostFlock(Flock):
         return Packing(self.offsets[:, : self.space.dim])
 
     def correlation(self, of: str, pairs: int | None = None) -> Correlation:
-        if (of, pairs) not in self.curves:
-            values = {"heading": self.headings, "velocity": self.velocities, "speed": self.speeds[:, None]}[
-                of
-            ]
-            sample = pairs or self._pairs
-            self.curves[of, pairs] = correlation(self.space, self.offsets, values, self.extent, sample)
-        return self.curves[of, pairs]
+        if (of, pairs) not in self._curves:
+            values = {"heading": self.headings, "velocity": self.velocities, "speed": self.speeds[:, None]}
+            curve = correlation(self.space, self.offsets, values[of], self.extent, pairs or self._pairs)
+            self._curves[of, pairs] = curve
+        return self._curves[of, pairs]
 
 
-class Reductions(Flock):
-    """What a GPU form receives: a replica's record (gpu/measure/records.py), after these `stages`."""
-
-    def __init__(self, space: Space, birds: int, record: Any) -> None:
-        super().__init__(space, birds, record["closest"])
-        self.record, self.fills_box = record, bool(record["at_seam"] > shape.FILLING * birds)
-        self.stages: Collection[Stage] = ()
-        self.cut: Collection[Stage] = ()  # those whose loops a software adapter cut short
-        self.angles: Array | None = None  # from "agitation"; negative for a bird at rest
-
-    def field(self, name: str) -> Any:
-        return self.record[name].astype(np.float64)
-
-    def was_cut(self, measure: Measure) -> bool:
-        return any(stage in self.cut for stage in measure.stages or ()) and CUT in measure.nan_when
-
-    def _evaluate(self, measure: Measure) -> Any:
-        if measure.stages is None or any(stage not in self.stages for stage in measure.stages):
-            raise not_asked_for(measure.name)
-        return np.nan if self.was_cut(measure) else measure.evaluate(measure.gpu or measure.definition, self)
-
-
-@dataclass(frozen=True)
-class HostFlocks:
-    """They need no preparing."""
-
-    flocks: Sequence[HostFlock]
-
-    @classmethod
-    def of_state(cls, models: Sequence[Model], state: State, pairs: int | None = None) -> Self:
-        positions, closest = state.positions + state.origins[:, None], state.tallies["closest"]
-        rows = zip(models, positions, state.headings, state.speeds, closest, strict=True)
-        return cls(
-            [HostFlock(m.space, m.neighbours, x, h, v, closest=c, pairs=pairs) for m, x, h, v, c in rows]
-        )
-
-    def prepared(self, measure: Measure) -> Sequence[Flock]:
-        return self.flocks
-
-    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
-        return self.flocks
-
-
-def not_asked_for(what: str) -> InputError:
-    return InputError(f"{what} was not asked for in this reading; Simulation.measure gives everything")
+def host_flocks(models: Sequence[Model], state: State, pairs: int | None = None) -> list[HostFlock]:
+    positions, closest = state.positions + state.origins[:, None], state.tallies["closest"]
+    rows = zip(models, positions, state.headings, state.speeds, closest, strict=True)
+    return [HostFlock(m.space, m.neighbours, x, h, v, closest=c, pairs=pairs) for m, x, h, v, c in rows]
 
 
 def read_only(array: NDArray[_T]) -> NDArray[_T]:

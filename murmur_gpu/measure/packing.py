@@ -38,7 +38,7 @@ class Packing:
     @cached_property
     def _local_radius(self) -> float:
         """Of a ball that holds LEAST_BIRDS, round the median bird."""
-        return float(np.median(self._nearest[0][:, LEAST_BIRDS - 1]))
+        return float(np.median(self.nearest[0][:, LEAST_BIRDS - 1]))
 
     @cached_property
     def depths(self) -> Array:
@@ -48,7 +48,7 @@ class Packing:
         return border.depths(self.points, ALPHA * self._local_radius)
 
     @cached_property
-    def _nearest(self) -> tuple[Array, Indices]:
+    def nearest(self) -> tuple[Array, Indices]:
         """Distances and rows, (birds, up to RANKS), the nearest first."""
         from scipy.spatial import KDTree
 
@@ -66,19 +66,6 @@ class Packing:
         ball = shape.unit_ball(dim) * self._local_radius**dim
         return float(min(self._hull.volume, birds * ball / LEAST_BIRDS))
 
-    @property
-    def border_ratio(self) -> float:
-        """The mean nearest distance of the fifth nearest the border, over that of the deepest fifth.
-
-        Where more than a fifth are on the border, all of those count.
-        """
-        fifth = len(self.points) // 5
-        if fifth < LEAST_BIRDS or np.isnan(self.depths[0]):
-            return np.nan
-        gaps, inwards = self._nearest[0][:, 0], np.sort(self.depths)
-        outer, inner = gaps[self.depths <= inwards[fifth - 1]], gaps[self.depths >= inwards[-fifth]]
-        return float(outer.mean() / inner.mean()) if inwards[-fifth] > 0 and inner.any() else np.nan
-
     def anisotropy(self, course: Array) -> Array:
         """γ(n) = (W·V̂)² for n = 1 to RANKS, W being the direction in which n-th neighbours are scarcest.
 
@@ -88,7 +75,7 @@ class Packing:
         gammas = np.full(RANKS, np.nan)
         if len(self.points) < LEAST_BIRDS or not length(course) > 0:
             return gammas
-        for rank, (distances, rows) in enumerate(zip(*(found.T for found in self._nearest), strict=True)):
+        for rank, (distances, rows) in enumerate(zip(*(found.T for found in self.nearest), strict=True)):
             inner = np.flatnonzero((self.depths > distances) & (distances > 0))
             if len(inner) >= LEAST_BIRDS:
                 bearings = unit(self.points[rows[inner]] - self.points[inner])
@@ -97,17 +84,12 @@ class Packing:
         return gammas
 
     @property
-    def largest_group(self) -> float:
-        """The share of the birds that are in the largest group."""
-        return float(self.in_largest_group.mean()) if len(self.points) > 1 else np.nan
-
-    @property
     def in_largest_group(self) -> NDArray[np.bool_]:
         """It goes by distance alone, whatever birds see."""
         count = len(self.points)
         if count < 2:
             return np.ones(count, bool)
-        distances, rows = self._nearest
+        distances, rows = self.nearest
         linked = distances <= GROUP_GAP * np.median(distances[:, 0])
         groups = shape.components(count, np.nonzero(linked)[0], rows[linked])
         return np.equal(groups, np.bincount(groups).argmax())

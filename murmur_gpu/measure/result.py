@@ -1,7 +1,7 @@
 """The result of measuring a flock, whichever device did the arithmetic."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,14 +14,6 @@ from murmur_gpu.measure.flock import Flock
 _T = TypeVar("_T")
 
 
-class Flocks(Protocol):
-    """Some flocks as they were at one moment. Each method gives them, ready to be asked for that."""
-
-    def prepared(self, measure: Measure) -> Sequence[Flock]: ...
-
-    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]: ...
-
-
 class Measurement:
     """What was measured of a flock at one moment. A field is computed when it is first read.
 
@@ -31,7 +23,9 @@ class Measurement:
     `as_dict()` of a long series.
     """
 
-    def __init__(self, flocks: Flocks, batched: bool, time: float = np.nan, step: int | None = None) -> None:
+    def __init__(
+        self, flocks: Sequence[Flock], batched: bool, time: float = np.nan, step: int | None = None
+    ) -> None:
         self.time = time  # s
         self.step = step
         self._flocks = flocks
@@ -45,7 +39,7 @@ class Measurement:
 
     def __getitem__(self, name: str | Measure) -> Any:
         measure = measure_named(name)
-        values = [flock[measure] for flock in self._prepared(measure)]
+        values = [flock[measure] for flock in self._flocks]
         if measure.is_number:
             return np.array(values) if self._batched else np.array(values).item(0)
         is_array = all(isinstance(value, np.ndarray) for value in values)
@@ -63,7 +57,7 @@ class Measurement:
         if of not in FLUCTUATIONS:
             raise unknown_name("fluctuation", of, FLUCTUATIONS)
         size = None if pairs is None else whole_number("pairs", pairs, 1, MAX_PAIRS)
-        return [flock.correlation(of, size) for flock in self._flocks.correlated(of, size)]
+        return [flock.correlation(of, size) for flock in self._flocks]
 
     def as_dict(self, names: Names | None = None) -> dict[str, Any]:
         """These measurements by name; by default the basic ones."""
@@ -71,30 +65,18 @@ class Measurement:
 
     def why(self, name: str | Measure) -> str | list[str]:
         """The reason that a measurement of one number is NaN; empty if it is not."""
-        return self._shown(self._reasons(measure_named(name)))
+        if not (measure := measure_named(name)).is_number:
+            raise InputError(f"reasons are given for measurements of one number, and {measure} is not one")
+        return self._shown([flock.why(measure) for flock in self._flocks])
 
     @property
     def undefined(self) -> dict[str, str] | list[dict[str, str]]:
         """The reasons for all that are NaN in `as_dict()`, by name."""
-        basic = in_set("basic")
-        flocks = zip(*map(self._reasons, basic), strict=True)
-        return self._shown(
-            [{it.name: why for it, why in zip(basic, each, strict=True) if why} for each in flocks]
-        )
+        reasons = [{it.name: flock.why(it) for it in in_set("basic")} for flock in self._flocks]
+        return self._shown([{name: why for name, why in each.items() if why} for each in reasons])
 
     def __repr__(self) -> str:
         return f"<Measurement polarisation={np.round(self.polarisation, 4)}; as_dict() has the rest>"
-
-    def _reasons(self, measure: Measure) -> list[str]:
-        if not measure.is_number:
-            raise InputError(f"reasons are given for measurements of one number, and {measure} is not one")
-        return [flock.why(measure) for flock in self._prepared(measure)]
-
-    def _prepared(self, measure: Measure) -> Sequence[Flock]:
-        flocks = self._flocks.prepared(measure)
-        if measure.curve:
-            self._flocks.correlated(measure.curve, None)
-        return flocks
 
     def _shown(self, values: list[_T]) -> _T | list[_T]:
         return values if self._batched else values[0]

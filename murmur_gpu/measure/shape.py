@@ -51,23 +51,6 @@ def birds_at_seam(space: Space, positions: Array) -> int:
     return int((np.abs(offsets) > SEAM * np.array(space.box)).any(axis=1).sum())
 
 
-def principal_axes(offsets: Array, spread: Array) -> Array:
-    """Unit vectors as rows, in the order of `spread`; NaN for those that rounding error would choose."""
-    dim = len(spread)
-    if not spread[0] > 0:
-        return np.full((dim, dim), np.nan)
-    axes: Array = np.linalg.eigh(offsets[:, :dim].T @ offsets[:, :dim])[1].T[::-1]
-    return np.where((spread == 0)[:, None] & (np.count_nonzero(spread == 0) > 1), np.nan, axes)
-
-
-def principal_length(offsets: Array) -> float:
-    if len(offsets) < 2:
-        return np.nan
-    axis = np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
-    low, high = np.quantile(offsets @ axis, [TAIL, 1 - TAIL])
-    return float(high - low)
-
-
 def diameter(offsets: Array) -> float:
     """Compares only the birds that are far enough out to beat a first long pair."""
     if len(offsets) < 2:

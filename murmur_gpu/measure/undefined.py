@@ -29,6 +29,4 @@ UNKNOWN = Cause("no velocities", "no velocity is known", lambda flock: np.isnan(
 STILL = Cause("none moves", "no bird moves", lambda flock: np.isnan(flock.polarisation))
 CUT = Cause("", "the software adapter cut a loop short; measure the snapshot with murmur_gpu.analyse")
 
-SHAPELESS = (FILLS, ALONE, POINT)
-MOTIONLESS = (UNKNOWN, STILL)
-CURVELESS = (ALONE, POINT, *MOTIONLESS)  # failing these, the curve itself knows why it has no zero
+CURVELESS = (ALONE, POINT, UNKNOWN, STILL)  # failing these, the curve itself knows why it has no zero

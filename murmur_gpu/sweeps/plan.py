@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.io.pieces import OWN, piece_names
 from murmur_gpu.io.rule_tables import rule_tables
 from murmur_gpu.io.tables import plain
-from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, measures_named
+from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, listed, measures_named
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_rules import derives_constants
 from murmur_gpu.models.presets import PRESETS
@@ -111,12 +111,8 @@ def _digest(measure: Measure) -> str:
     text, function = "", measure.definition
     with contextlib.suppress(OSError, TypeError):  # a function typed at a prompt has no source
         nonlocals, module_values, *_ = inspect.getclosurevars(function)
-        named = {
-            **module_values,
-            **nonlocals,
-            **{str(n): it for n, it in enumerate(function.__defaults__ or ())},
-        }
-        text = str(sorted(repr(item) for item in named.items() if isinstance(item[1], int | float | str)))
+        named = [*module_values.items(), *nonlocals.items(), *enumerate(function.__defaults__ or ())]
+        text = str(sorted(repr(item) for item in named if isinstance(item[1], int | float | str)))
         text += inspect.getsource(function)
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -144,14 +140,10 @@ def checked_measures(measures: Names | None, points: Sequence[Point]) -> tuple[M
     hunt = in_set("hunt") * any(point.model.predator.mode != "off" for point in points)
     if measures is None:
         return in_set("sweep") + hunt
-    given = (
-        measures.split(",") if isinstance(measures, str) else [measures] if callable(measures) else measures
-    )
-    if not isinstance(given, Iterable) or not (given := list(given)):
+    given = measures.split(",") if isinstance(measures, str) else listed(measures)
+    if not (names := [name.strip().lower() if isinstance(name, str) else name for name in given]):
         raise InputError(f"measures must be a list of measurements' names, or 'all', not {measures!r}")
-    names = [name.strip().lower() if isinstance(name, str) else name for name in given]
-    found = measures_named(
-        it for name in names for it in (in_set("basic") + hunt if name == "all" else [name])
-    )
+    every = in_set("basic") + hunt
+    found = measures_named(it for name in names for it in (every if name == "all" else [name]))
     derived = [f"{it}_{suffix}" for it in found for suffix in ("std", "error")]
     return columns_named(found, [*_OTHER_COLUMNS.split(), *points[0].values, *derived])

@@ -14,6 +14,8 @@ from flocks import flock, shaped
 
 import murmur_gpu as mg
 from murmur_gpu import sweeps
+from murmur_gpu.gpu.measure.queue import can_queue
+from murmur_gpu.gpu.measure.reductions import Reductions
 from murmur_gpu.measure.analyse import space_and_neighbourhood
 from murmur_gpu.measure.declaration import MEASURES, in_set
 from murmur_gpu.measure.motion import Histogram
@@ -60,12 +62,14 @@ def test_each_fast_form_agrees_with_its_definition(views, declared):
 
 def test_the_panel_lists_only_what_the_window_reads():
     assert set(in_set("panel")) - set(in_set("live")) == {MEASURES["clusters"]}
+    assert all(map(can_queue, in_set("live")))
 
 
 NEW_FILE = '''
-from murmur_gpu.measure.declaration import EVERYWHERE, measure
+from murmur_gpu.measure.declaration import EVERYWHERE, measure, on_gpu
 
-@measure(unit="m", label="mean height", sets=EVERYWHERE, stages=())
+@on_gpu()
+@measure(unit="m", label="mean height", sets=EVERYWHERE)
 def altitude(flock):
     """The height of the centroid."""
     return float(flock.centre[2])
@@ -191,6 +195,24 @@ def test_tracks_gain_a_column_a_mean_a_unit_and_a_reason(params):
     assert found.undefined["never"] == "its function gave NaN"
 
 
+def test_a_bird_that_sees_every_other_sees_none_of_another_frame():
+    found = mg.analyse_tracks(TRACKS, params={"neighbours.rule": "all"}).table
+    assert (found["neighbour_count"] == 19).all() and (found["clusters"] == 1).all()
+
+
+def test_a_loop_cut_short_spoils_only_its_own_measures(monkeypatch):
+    sim = flock(TRACKS[0])
+    whole = sim.measure().as_dict()
+    monkeypatch.setattr(Reductions, "was_cut", lambda flock, *stages: "gaps" in stages)
+    found, row = sim.measure(), sim.series(0)
+    with pytest.raises(mg.DeviceError, match="while finding the nearest_distance"):
+        _ = found.nearest_distance
+    assert found.density == row["density"][0] == whole["density"] and np.isnan(row["nearest_distance"][0])
+    assert pickle.loads(pickle.dumps(found)).nearest_distance == pytest.approx(
+        whole["nearest_distance"], rel=1e-5
+    )
+
+
 def test_a_measure_pickles():
     assert pickle.loads(pickle.dumps(MEASURES["milling"])) is MEASURES["milling"]
     assert mg.analyse(TRACKS[0])[pickle.loads(pickle.dumps(east))] == TRACKS[0, :, 0].mean()
@@ -254,8 +276,7 @@ def test_a_column_must_have_a_number_a_row():
         (lambda: measure("m"), "measure takes a function"),
         (lambda: measure(move, unit=3), "must be text"),
         (lambda: measure(move, units="m"), "did you mean 'unit'"),
-        (lambda: measure(move, stages=("axis",)), "did you mean 'axes'"),
-        (lambda: measure(move, sets=("live",)), "needs stages="),
+        (lambda: measure(move, sets=("sweeps",)), "did you mean 'sweep'"),
     ],
 )
 def test_a_bad_declaration_is_refused(declare, message):

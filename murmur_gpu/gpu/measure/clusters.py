@@ -15,7 +15,7 @@ class ClusterFinder:
     def __init__(
         self, memory: FlockMemory, labels: wgpu.GPUBuffer, reductions: wgpu.GPUBuffer | None = None
     ) -> None:
-        self._device, self._flocks = memory.device, memory.buffers["flocks"]
+        self.labels, self._device, self._flocks = labels, memory.device, memory.buffers["flocks"]
         # A loop that is cut short here spoils only the clusters, so it is reported to a copy of the records.
         self._own_flocks = memory.storage(self._flocks.size)
         reductions = reductions or memory.storage(memory.sizes.replicas * REDUCTIONS.size)

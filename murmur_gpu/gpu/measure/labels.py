@@ -1,5 +1,7 @@
 """A number for each bird, left on the device for a renderer to colour by."""
 
+from functools import cached_property
+
 import wgpu
 
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
@@ -12,26 +14,21 @@ class BirdLabels:
 
     def __init__(self, memory: FlockMemory) -> None:
         self._memory = memory
-        self._counts: tuple[wgpu.GPUBuffer, Kernel] | None = None
-        self._clusters: tuple[wgpu.GPUBuffer, ClusterFinder] | None = None
 
     def neighbour_counts(self) -> wgpu.GPUBuffer:
-        if self._counts is None:
-            counts = self._word_a_bird()
-            self._counts = (
-                counts,
-                self._memory.kernel("step/count_neighbours", extra={"neighbour_counts": counts}),
-            )
-        submit(self._memory.device, [self._counts[1]])
-        return self._counts[0]
+        submit(self._memory.device, [self._counting[1]])
+        return self._counting[0]
 
     def clusters(self) -> wgpu.GPUBuffer:
         """The lowest id in each bird's cluster."""
-        if self._clusters is None:
-            labels = self._word_a_bird()
-            self._clusters = labels, ClusterFinder(self._memory, labels)
-        self._clusters[1].run()
-        return self._clusters[0]
+        self._finder.run()
+        return self._finder.labels
 
-    def _word_a_bird(self) -> wgpu.GPUBuffer:
-        return self._memory.storage(4 * self._memory.sizes.total)
+    @cached_property
+    def _counting(self) -> tuple[wgpu.GPUBuffer, Kernel]:
+        counts = self._memory.storage(4 * self._memory.sizes.total)
+        return counts, self._memory.kernel("step/count_neighbours", extra={"neighbour_counts": counts})
+
+    @cached_property
+    def _finder(self) -> ClusterFinder:
+        return ClusterFinder(self._memory, self._memory.storage(4 * self._memory.sizes.total))

@@ -21,7 +21,7 @@ from murmur_gpu.gpu.runtime.table import Table
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure.correlation import FLUCTUATIONS, POOLS, Draw, is_pooled
-from murmur_gpu.measure.declaration import Measure, Stage
+from murmur_gpu.measure.declaration import Stage
 from murmur_gpu.models.model import Model
 
 _BIRDS_A_THREAD = 8
@@ -42,6 +42,7 @@ class MeasurePasses:
         self.reductions = memory.storage(sizes.replicas * records.REDUCTIONS.size)
         self._draw = self.device.create_buffer(size=records.DRAW.size, usage="UNIFORM|COPY_DST")
         self._draw_bytes = b""
+        self._kernels: dict[object, Kernel] = {}
         plan = records.PLAN.record(birds=sizes.birds, groups=self._groups, digit_bits=self._bits, two=2)
         self._scratch = memory.storage(4 * sizes.total)  # a word a bird, for one stage at a time
         self._resources: dict[str, Resource] = {
@@ -63,14 +64,13 @@ class MeasurePasses:
             self._copying += self._reduction("phases")
         self._copying += self._reduction("means")
         self._stages: dict[str, list[Kernel]] = {}
-        self._pair_kernels: dict[tuple[int, bool], Kernel] = {}
         self.done: set[Stage] = set()
         self._finder: ClusterFinder | None = None
 
     def take_snapshot(self, models: Sequence[Model]) -> None:
         """Copy the flock as it is now, and take its means."""
         self.models = models
-        self.done = {"agitation"}  # which leaves nothing in the records
+        self.done = set()
         submit(self.device, self._copying)
 
     def copied_birds(self) -> tuple[Array, Array, Array]:
@@ -81,17 +81,9 @@ class MeasurePasses:
         )
         return places[..., :3], flights[..., :3], flights[..., 3]
 
-    def skip_gaps(self) -> None:
-        """Spare a second flock's memory, when every bird's nearest is a neighbour."""
-        self.done.add("gaps")
-
-    def run_stages(self, measures: Iterable[Measure], unchanged: FlockMemory | None) -> None:
-        """Run the stages that `measures` still need.
-
-        `unchanged` is the flock's own memory, if it is still as in the snapshot.
-        """
-        stages = dict.fromkeys(stage for it in measures for stage in it.stages or ())
-        due = [stage for stage in stages if stage not in self.done]
+    def run_stages(self, stages: Iterable[Stage], unchanged: FlockMemory | None) -> None:
+        """Those not yet done. `unchanged` is the flock's own memory, if it is still as in the snapshot."""
+        due = [stage for stage in dict.fromkeys(stages) if stage not in self.done]
         for stage in due:
             if stage not in self._stages:
                 self._stages[stage] = self._stage_kernels(stage)
@@ -105,33 +97,28 @@ class MeasurePasses:
         """After the stages of `correlation_length`."""
         pooled = is_pooled(self.sizes.birds, draw) and bool(self._pooling)
         groups = -(-draw.count // records.PAIRS_A_GROUP)
-        if (groups, pooled) not in self._pair_kernels:
-            product = "measure/product/pooled" if pooled else "measure/product/own"
-            self._pair_kernels[groups, pooled] = self._kernel("pairs", groups, product=product)
+        pairs = self._kernel("pairs", groups, product=f"measure/product/{'pooled' if pooled else 'own'}")
         data = records.DRAW.record(**vars(draw), kind=FLUCTUATIONS.index(of)).tobytes()
         if data != self._draw_bytes:  # a write would end the batch
             queue_of(self.device).write(self._draw, 0, data)
             self._draw_bytes = data
         pooling = self._pooling if pooled and draw.first == 0 else []
-        submit(self.device, [*pooling, self._clear_pairs, self._pair_kernels[groups, pooled]])
+        submit(self.device, [*pooling, self._kernel("clear_pairs", 1), pairs])
 
     def agitation(self) -> wgpu.GPUBuffer:
         """An f32 a bird, by replica and id; negative for a bird at rest. The next stage overwrites it."""
-        submit(self.device, [self._kernel("agitation", self._groups)])
+        submit(self.device, [self._kernel("agitation")])
         return self._scratch
 
     def _stage_kernels(self, stage: Stage) -> list[Kernel]:
-        """Clusters have a method of their own."""
+        """Clusters and agitation have methods of their own."""
         if stage == "axes":
             return [*self._reduction("spread"), *self._reduction("axes")]
         if stage == "length":
-            digit = [self._kernel("count_digits", self._groups), self._kernel("pick_digits", 1)]
+            digit = [self._kernel("count_digits"), self._kernel("pick_digits", 1)]
             return digit * (records.KEY_BITS // self._bits)
         if stage == "diameter":
-            pairs = [
-                self._kernel("diameter_candidates", self._groups),
-                self._kernel("diameter", self.sizes.groups),
-            ]
+            pairs = [self._kernel("diameter_candidates"), self._kernel("diameter", self.sizes.groups)]
             return self._reduction("farthest") * 3 + pairs
         if stage == "nearest":
             return self._reduction("nearest")
@@ -144,11 +131,7 @@ class MeasurePasses:
                 for it in memory.gates.values()
             ]
             return [*gates, *search]
-        return [self._kernel("speeds", self._groups)] if stage == "speeds" else []
-
-    @cached_property
-    def _clear_pairs(self) -> Kernel:
-        return self._kernel("clear_pairs", 1)
+        return [self._kernel("speeds")] if stage == "speeds" else []
 
     @cached_property
     def _pooling(self) -> list[Kernel]:
@@ -158,7 +141,7 @@ class MeasurePasses:
             return []
         self._resources["pools"] = self.device.create_buffer(size=size, usage="STORAGE")
         self._add_table("pooled")
-        return [self._kernel(f"pools/{stem}", self._groups) for stem in ("empty", "fill", "share")]
+        return [self._kernel(f"pools/{stem}") for stem in ("empty", "fill", "share")]
 
     def _add_table(self, name: str) -> Table:
         table = Table(self.device, name, self.sizes.total, "vec4f", self._textured)
@@ -184,13 +167,13 @@ class MeasurePasses:
     def _over(self, memory: FlockMemory, stem: str, groups: int | None = None) -> Kernel:
         return memory.kernel(stem, groups, self._resources, self._provided)
 
-    def _kernel(self, stem: str, groups: int, **imports: Any) -> Kernel:
-        shader = compose(f"measure/{stem}", self._provided | imports)
-        return Kernel(self.device, shader, self._resources, groups, self.sizes.replicas)
+    def _kernel(self, stem: str, groups: int | None = None, **imports: Any) -> Kernel:
+        """Made once. By default its workgroups stride over the birds."""
+        if (key := (stem, groups, *imports.values())) not in self._kernels:
+            shader, groups = compose(f"measure/{stem}", self._provided | imports), groups or self._groups
+            self._kernels[key] = Kernel(self.device, shader, self._resources, groups, self.sizes.replicas)
+        return self._kernels[key]
 
     def _reduction(self, name: str) -> list[Kernel]:
         terms = f"measure/sums/{name}"
-        return [
-            self._kernel("reduce_partial", self._groups, sums=terms),
-            self._kernel("reduce_final", 1, sums=terms),
-        ]
+        return [self._kernel("reduce_partial", sums=terms), self._kernel("reduce_final", 1, sums=terms)]

@@ -2,58 +2,41 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from murmur_gpu.gpu.measure.passes import MeasurePasses
-from murmur_gpu.gpu.measure.records import correlate, read_reductions
+from murmur_gpu.gpu.measure.records import REDUCTIONS, checked_records
+from murmur_gpu.gpu.measure.reductions import ReducedBatch, Reductions
 from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.readback import Staging
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.measure.correlation import pair_draws
 from murmur_gpu.measure.declaration import Measure, Stage
-from murmur_gpu.measure.flock import Flock, Reductions, not_asked_for
 from murmur_gpu.models.model import Model
 
 _PAGE_BYTES = 4 << 20
 
 Moment = tuple[float, int]  # the simulated time, s, and the step
-_Entry = tuple[Sequence[Model], set[Stage], bool, Moment]  # the stages run, and whether pairs were tallied
+
+
+class _Entry(NamedTuple):
+    models: Sequence[Model]
+    birds: int
+    stages: set[Stage]
+    has_curve: bool
+    moment: Moment
 
 
 def can_queue(measure: Measure) -> bool:
     """Whether one record holds all that it needs."""
-    return (
-        measure.stages is not None and "agitation" not in measure.stages and measure.curve in ("", "heading")
-    )
+    is_reduced = measure.stages is not None and "agitation" not in measure.stages
+    return is_reduced and measure.curve in ("", "heading")
 
 
-@dataclass(frozen=True)
-class QueuedReading:
-    """Flocks of which only the reductions are left."""
-
-    flocks: Sequence[Reductions]
-    pairs: int  # that were tallied, if any
-    moment: Moment
-
-    def prepared(self, measure: Measure) -> Sequence[Flock]:
-        if not can_queue(measure):
-            raise not_asked_for(measure.name)
-        return self.flocks
-
-    def correlated(self, of: str, pairs: int | None) -> Sequence[Flock]:
-        if not self.pairs or of != "heading" or pairs not in (None, self.pairs):
-            raise not_asked_for("this C(r)")
-        correlate(self.flocks, (of, pairs), self.pairs, lambda draw: None)
-        return self.flocks
-
-
-@dataclass
-class _Page:
+class _Page(NamedTuple):
     staging: Staging
-    entry_bytes: int
-    birds: int
-    entries: list[_Entry] = field(default_factory=list)
+    entries: list[_Entry]
 
 
 class MeasureQueue:
@@ -64,7 +47,7 @@ class MeasureQueue:
         self._passes: tuple[FlockMemory, MeasurePasses] | None = None
         self._open: _Page | None = None
         self._closed: deque[_Page] = deque()
-        self._arrived: deque[tuple[memoryview, int, _Entry]] = deque()  # with its bytes, and birds
+        self._arrived: deque[tuple[memoryview, _Entry]] = deque()
 
     def __len__(self) -> int:
         """Entries not yet collected."""
@@ -79,20 +62,20 @@ class MeasureQueue:
         size = passes.reductions.size
         if self._open is None:
             entries = max(min(self._entries_a_page, _PAGE_BYTES // size), 1)
-            self._open = _Page(Staging(memory.device, entries * size), size, birds)
+            self._open = _Page(Staging(memory.device, entries * size), [])
         page, has_curve = self._open, any(it.curve for it in measures)
         with queue.batch():
             passes.take_snapshot(memory.models)
-            passes.run_stages(measures, memory)
+            passes.run_stages([stage for it in measures for stage in it.stages or ()], memory)
             if has_curve:
                 for draw in pair_draws(birds, self._pairs):
                     passes.tally_pairs("heading", draw)
             queue.copy(passes.reductions, page.staging.buffer, size * len(page.entries))
-            page.entries.append((memory.models, {*passes.done}, has_curve, moment))
+            page.entries.append(_Entry(memory.models, birds, {*passes.done}, has_curve, moment))
             if size * len(page.entries) == page.staging.buffer.size:
                 self._close_page()
 
-    def collect(self, wait: bool) -> Iterator[QueuedReading]:
+    def collect(self, wait: bool) -> Iterator[tuple[list[Reductions], Moment]]:
         """The entries that the device has finished, oldest first; with `wait`, all of them.
 
         One that reports a fault raises it, after those before.
@@ -105,19 +88,20 @@ class MeasureQueue:
             queue_of(self._passes[0].device).poll()
         with interrupts_held():
             while self._closed and self._closed[0].staging.has_arrived:
-                self._read(self._closed.popleft())
+                page = self._closed.popleft()
+                data, size = memoryview(page.staging.read()), REDUCTIONS.size * len(page.entries[0].models)
+                self._arrived.extend((data[n * size :][:size], it) for n, it in enumerate(page.entries))
         while self._arrived:
-            data, birds, (models, stages, has_curve, moment) = self._arrived.popleft()
-            yield QueuedReading(read_reductions(data, models, birds, stages), self._pairs * has_curve, moment)
+            data, (models, birds, stages, has_curve, moment) = self._arrived.popleft()
+            batch = ReducedBatch(birds, checked_records(data, models), stages)
+            if has_curve:
+                curves = batch.gather("heading", self._pairs, lambda draw: None)
+                batch.curves = {("heading", None): curves, ("heading", self._pairs): curves}
+            yield [Reductions(batch, replica, it.space) for replica, it in enumerate(models)], moment
 
     @interrupts_held()
     def _close_page(self) -> None:
         page, self._open = self._open, None
-        if page is not None:
+        if page and page.entries:
             page.staging.send()
             self._closed.append(page)
-
-    def _read(self, page: _Page) -> None:
-        data, size = memoryview(page.staging.read()), page.entry_bytes
-        for index, entry in enumerate(page.entries):
-            self._arrived.append((data[index * size :][:size], page.birds, entry))

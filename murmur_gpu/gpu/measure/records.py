@@ -1,18 +1,16 @@
-"""The structs and constants that the host shares with wgsl/measure/, and how it reads the results."""
+"""The structs and constants that the host shares with wgsl/measure/."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import numpy as np
 
-from murmur_gpu.core.state import Array
 from murmur_gpu.gpu.runtime.layout import Struct, declared
 from murmur_gpu.gpu.runtime.shader import Source
 from murmur_gpu.gpu.step.faults import check_faults
 from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure import correlation, motion, shape
 from murmur_gpu.measure.declaration import Stage
-from murmur_gpu.measure.flock import Reductions
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.space import Space
 
@@ -23,7 +21,7 @@ KEY_BITS = 30  # of a position along the principal axis
 KEYS = 4  # that `length` lies between, a vec4 of them
 POOL_WORDS = 4  # of a cube: the sum of its fluctuations in fixed point, and how many
 
-_CUT_BITS = {stage: 1 << index for index, stage in enumerate(get_args(Stage))}
+CUT_BITS = {stage: 1 << index for index, stage in enumerate(get_args(Stage))}
 
 # `groups` stride over the birds, and `two` is a 2 that the compiler cannot see.
 PLAN = Struct("Plan", dict.fromkeys(["birds", "groups", "digit_bits", "two"], "u32"))
@@ -82,10 +80,8 @@ REDUCTIONS = Struct(
     },
 )
 
+_CONSTANTS = {"SPEED_BINS": motion.SPEED_BINS} | {f"CUT_{it.upper()}": bit for it, bit in CUT_BITS.items()}
 _BINDING = "@bind var<storage, read_write> reductions: array<Reductions>;"
-_CONSTANTS = {f"CUT_{stage.upper()}": bit for stage, bit in _CUT_BITS.items()} | {
-    "SPEED_BINS": motion.SPEED_BINS
-}
 REDUCTIONS_SOURCE = Source("<reductions>", declared(_CONSTANTS, REDUCTIONS) + _BINDING)
 
 
@@ -96,70 +92,19 @@ def digit_bits(birds: int) -> int:
 
 def measure_header(space: Space) -> Source:
     """All that the passes over a snapshot know of the model, so that models share their pipelines."""
-    constants = {
-        **{"GROUP": GROUP, "KEY_BITS": KEY_BITS, "KEYS": KEYS, "TAILS": 1 / shape.TAIL},
-        **{"POINT": shape.POINT, "SEAM": shape.SEAM},
-        **{"BINS": correlation.BINS, "BINS_A_LENGTH": float(correlation.BINS_A_LENGTH)},
-        **{
-            "POOLS": correlation.POOLS,
-            "BINS_A_POOL": float(correlation.BINS_A_POOL),
-            "POOL_WORDS": POOL_WORDS,
-        },
-        **{
-            "PAIRS_A_GROUP": PAIRS_A_GROUP,
-            "PRODUCT_UNIT": float(PRODUCT_UNIT),
-            "SQUARE_UNIT": float(SQUARE_UNIT),
-        },
-        **{of.upper(): kind for kind, of in enumerate(correlation.FLUCTUATIONS)},
-    }
+    counts = {"GROUP": GROUP, "KEY_BITS": KEY_BITS, "KEYS": KEYS, "PAIRS_A_GROUP": PAIRS_A_GROUP}
+    counts |= {"BINS": correlation.BINS, "POOLS": correlation.POOLS, "POOL_WORDS": POOL_WORDS}
+    counts |= {of.upper(): kind for kind, of in enumerate(correlation.FLUCTUATIONS)}
+    numbers = {"PRODUCT_UNIT": PRODUCT_UNIT, "SQUARE_UNIT": SQUARE_UNIT, "TAILS": 1 / shape.TAIL}
+    numbers |= {"BINS_A_LENGTH": correlation.BINS_A_LENGTH, "BINS_A_POOL": correlation.BINS_A_POOL}
+    numbers |= {"POINT": shape.POINT, "SEAM": shape.SEAM}
+    constants = counts | {name: float(value) for name, value in numbers.items()}
     periodic = f"const PERIODIC = {str(space.periodic).lower()};"
     return Source("<measure header>", declared(constants, PLAN, DRAW, GATE) + periodic)
 
 
-def read_reductions(
-    data: Any,
-    models: Sequence[Model],
-    birds: int,
-    stages: Collection[Stage],
-    flocks: Sequence[Reductions] = (),
-) -> Sequence[Reductions]:
-    """From the bytes of a record for each replica; into `flocks`, if read before. Raises a fault."""
+def checked_records(data: Any, models: Sequence[Model]) -> Any:
+    """From the bytes of a record for each replica. Raises a fault that one reports."""
     records = np.frombuffer(data, REDUCTIONS.dtype)
     check_faults(records, models[0].own_sections)
-    flocks = flocks or [
-        Reductions(it.space, birds, record) for it, record in zip(models, records, strict=True)
-    ]
-    for flock, record, cut in zip(flocks, records, records["cut"].tolist(), strict=True):
-        flock.record, flock.stages = record, stages
-        flock.cut = [stage for stage, bit in _CUT_BITS.items() if cut & bit]
-    return flocks
-
-
-def correlate(
-    flocks: Sequence[Reductions],
-    key: tuple[str, int | None],
-    pairs: int | None,
-    run: Callable[[correlation.Draw], Any],
-) -> None:
-    """Give each flock its curve under `key`, from `pairs`. `run` must leave a draw's sums in the records."""
-
-    def tally(draw: correlation.Draw) -> Array:
-        run(draw)
-        return np.array([_tally(flock, key[0]) for flock in flocks])
-
-    if key not in flocks[-1].curves:
-        lengths = [float(flock.record["length"]) if flock.birds > 1 else np.nan for flock in flocks]
-        for flock, curve in zip(
-            flocks, correlation.gathered(flocks[0].birds, lengths, pairs, tally), strict=True
-        ):
-            flock.curves[key] = curve
-
-
-def _tally(flock: Reductions, of: str) -> Array:
-    """Of the latest draw, as `Correlation.from_tally` takes it."""
-    kind, field = correlation.FLUCTUATIONS.index(of), flock.field
-    variance = correlation.usable_variance(field("variances")[kind], np.sum(field(f"mean_{of}") ** 2))
-    sums = flock.record["sums_high"].view(np.int32) * 2.0**32 + flock.record["sums_low"]
-    scale = field("largest")[kind] / PRODUCT_UNIT / variance
-    squares = (field("squares_high") * 2.0**32 + field("squares_low")) / SQUARE_UNIT
-    return np.array([field("pairs"), sums * scale, squares])
+    return records

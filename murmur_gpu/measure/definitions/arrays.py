@@ -6,29 +6,32 @@ import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.measure import motion, shape
-from murmur_gpu.measure.declaration import measure
-from murmur_gpu.measure.flock import HostFlock, Reductions
-from murmur_gpu.measure.undefined import FILLS, MOTIONLESS
+from murmur_gpu.measure.declaration import measure, on_gpu
+from murmur_gpu.measure.flock import HostFlock
+from murmur_gpu.measure.motion import Histogram
+from murmur_gpu.measure.undefined import FILLS, STILL, UNKNOWN
 from murmur_gpu.physics.vectors import dot, length
 
 
-def _centre(sums: Reductions) -> Array:
-    point = sums.field("origin") + sums.field("reference") + sums.field("mean_offset")
-    return sums.space.wrapped(point)[: sums.space.dim]
+def _centre(it: Any) -> Any:
+    point = it.field("origin") + it.field("reference") + it.field("mean_offset")
+    return it.space.wrapped(point)[: it.space.dim]
 
 
-@measure(unit="m", is_number=False, nan_when=(FILLS,), stages=(), gpu=_centre)
+@on_gpu(read=_centre)
+@measure(unit="m", is_number=False, nan_when=(FILLS,))
 def centre(flock: HostFlock) -> Array:
     """The centroid."""
     return flock.centred[0][: flock.space.dim]
 
 
-def _spread(sums: Reductions) -> Array:
-    (xx, yy, zz), (xy, yz, zx) = sums.field("squares"), sums.field("products")
-    return shape.principal_spread(np.array([[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]]), sums.space.dim)
+def _spread(it: Any) -> Array:
+    (xx, yy, zz), (xy, yz, zx) = it.field("squares"), it.field("products")
+    return shape.principal_spread(np.array([[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]]), it.space.dim)
 
 
-@measure(unit="m", is_number=False, nan_when=(FILLS,), stages=("axes",), gpu=_spread)
+@on_gpu("axes", read=_spread)
+@measure(unit="m", is_number=False, nan_when=(FILLS,))
 def spread(flock: HostFlock) -> Array:
     """σ₁ ≥ σ₂ ≥ σ₃, the standard deviations of the positions along the principal axes."""
     if not flock.birds:
@@ -36,26 +39,15 @@ def spread(flock: HostFlock) -> Array:
     return shape.principal_spread(flock.offsets.T @ flock.offsets / flock.birds, flock.space.dim)
 
 
-@measure(
-    is_number=False,
-    nan_when=MOTIONLESS,
-    stages=(),
-    gpu=lambda sums: sums.field("mean_heading")[: sums.space.dim] * (1 if sums.record["moving"] else np.nan),
-)
+@on_gpu(read=lambda it: it.field("mean_heading")[: it.space.dim] * (1 if it.record["moving"] else np.nan))
+@measure(is_number=False, nan_when=(UNKNOWN, STILL))
 def mean_heading(flock: HostFlock) -> Array:
     """⟨ĥᵢ⟩, the vector whose length is Φ."""
     return motion.known_mean(flock.headings)[: flock.space.dim]
 
 
-@measure(
-    unit="rad",
-    is_number=False,
-    nan_when=MOTIONLESS,
-    stages=("agitation",),
-    gpu=lambda sums: np.where(
-        (sums.angles >= 0) & (sums.polarisation > motion.LEAST_ORDER), sums.angles, np.nan
-    ),
-)
+@on_gpu("agitation", read=lambda it: np.where(it.polarisation > motion.LEAST_ORDER, it.angles, np.nan))
+@measure(unit="rad", is_number=False, nan_when=(UNKNOWN, STILL))
 def agitation(flock: HostFlock) -> Array:
     """Each bird's angle from the mean heading."""
     angles, mean = np.full(len(flock.present), np.nan), motion.known_mean(flock.headings)
@@ -64,20 +56,16 @@ def agitation(flock: HostFlock) -> Array:
     return angles
 
 
-def _speed_edges(mean: float, fastest: Any) -> Array:
-    return np.linspace(0, max(2 * mean, fastest) if fastest > 0 else 1.0, motion.SPEED_BINS + 1)
+def _edges(flock: Any, fastest: Any) -> Array:
+    return np.linspace(0, max(2 * flock.speed, fastest) if fastest > 0 else 1.0, motion.SPEED_BINS + 1)
 
 
-@measure(
-    is_number=False,
-    sets=("live",),
-    stages=("speeds",),
-    gpu=lambda sums: motion.Histogram(
-        _speed_edges(sums.speed, sums.field("fastest")), sums.record["speeds"].astype(np.intp)
-    ),
+@on_gpu(
+    "speeds", read=lambda it: Histogram(_edges(it, it.field("fastest")), it.record["speeds"].astype(np.intp))
 )
-def speed_histogram(flock: HostFlock) -> motion.Histogram:
+@measure(is_number=False, sets=("live",))
+def speed_histogram(flock: HostFlock) -> Histogram:
     """`edges` and `counts`: 33 bins from 0 to twice the mean speed, or to the fastest bird."""
     known = flock.speeds[~np.isnan(flock.speeds)]
-    edges = _speed_edges(flock.speed, known.max(initial=0))
-    return motion.Histogram(edges, np.histogram(known, edges)[0])
+    edges = _edges(flock, known.max(initial=0))
+    return Histogram(edges, np.histogram(known, edges)[0])

@@ -15,9 +15,8 @@ from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.analyse import analyse
 from murmur_gpu.measure.correlation import EXACT_PAIRS, MAX_PAIRS, Correlation
-from murmur_gpu.measure.declaration import Names, columns_named, in_set, measures_named
+from murmur_gpu.measure.declaration import Names, columns_named, in_set, listed
 from murmur_gpu.measure.motion import Histogram
-from murmur_gpu.measure.result import Measurement
 from murmur_gpu.measure.shape import nearest_distances
 from murmur_gpu.measure.stack import FlockStack
 from murmur_gpu.physics.vectors import length
@@ -77,7 +76,7 @@ def analyse_tracks(
     """
     if isinstance(source, Tracks) and reading:
         raise InputError(f"{', '.join(reading)} must be given to read_tracks, since these tracks are read")
-    wanted = columns_named([*in_set("basic"), *measures_named(measures)], OTHER_NAMES)
+    wanted = columns_named([*in_set("basic"), *listed(measures)], OTHER_NAMES)
     tracks = source if isinstance(source, Tracks) else read_tracks(source, **reading)
     conditions = conditions_of(tracks, params)
     if snapshots is not None:
@@ -99,21 +98,16 @@ def analyse_tracks(
         if not positions.size:
             nothing = np.zeros((len(frames), 0))
             return _Measured({}, nothing, nothing, nothing, nothing, nothing)
-
-        def frame_by_frame() -> Measurement:
-            return analyse(
-                positions[..., : tracks.dim], velocities[..., : tracks.dim], condition.params, pairs=pairs
-            )
-
+        arrays = positions[..., : tracks.dim], velocities[..., : tracks.dim]
         taken = _pairs_taken(positions.shape[1], pairs)
         is_small = 0 < taken <= _STACK_PAIRS and _pairs_taken(positions.shape[1], None) <= EXACT_PAIRS
-        if is_small and not space.periodic:
+        if is_small and not space.periodic and neighbourhood.rule != "all":  # which would link the frames
             stack = FlockStack(space, neighbourhood, positions, velocities, taken)
             numbers = {it.name: it.evaluate(it.stacked, stack, (len(frames),)) for it in wanted if it.stacked}
             if others := [it for it in wanted if not it.stacked]:
-                numbers |= frame_by_frame().as_dict(others)
+                numbers |= analyse(*arrays, condition.params, pairs=pairs).as_dict(others)
             return _Measured(numbers, stack.speeds, stack.nearest, stack.sums, stack.pairs, stack.distances)
-        result = frame_by_frame()
+        result = analyse(*arrays, condition.params, pairs=pairs)
         curves = result.curves()
         nearest = np.array([nearest_distances(space, frame) for frame in positions])
         counts = np.array([curve.pairs for curve in curves])
