@@ -6,7 +6,7 @@ import tracemalloc
 import murmur_gpu as mg
 from bench.targets import target
 from murmur_gpu.bench.timing import seconds_for
-from murmur_gpu.experiments import run_experiment, starlings
+from murmur_gpu.experiments.registry import OF_STARLINGS, run_experiment
 from murmur_gpu.measure.declaration import in_set
 
 _EVERY = 10  # steps from one reading to the next
@@ -79,4 +79,4 @@ def measure(quick):
     yield analysis_row(24_000)
     if not quick:
         yield from live_rows(240_000, 5)
-        yield from map(experiment_row, starlings.EXPERIMENTS)
+        yield from map(experiment_row, OF_STARLINGS)

@@ -1,4 +1,7 @@
-"""The measurements of one number that every run reports."""
+"""The measurements of one number that every run reports.
+
+`read` gets a `Reductions` (gpu/measure/reductions.py), and `stacked` a `FlockStack` (measure/stack.py).
+"""
 
 from typing import Any
 

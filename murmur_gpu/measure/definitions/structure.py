@@ -90,12 +90,9 @@ def border_ratio(flock: HostFlock) -> float:
 def largest_group(flock: HostFlock) -> float:
     """The share of the birds in the largest group, each being linked to those of its 20 nearest that are
     within 4 median nearest distances; 1 with no structure."""
-    space, dim = flock.space, flock.space.dim
-    packing = (
-        Packing(space.wrapped(flock.positions)[:, :dim], space.box[:dim])
-        if flock.fills_box
-        else flock.packing
-    )
+    space, dim, packing = flock.space, flock.space.dim, flock.packing
+    if flock.fills_box:
+        packing = Packing(space.wrapped(flock.positions)[:, :dim], space.box[:dim])
     return float(packing.in_largest_group.mean())
 
 

@@ -15,9 +15,8 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.history import changes_in
 from murmur_gpu.tracks.formats.batch import FrameBatch
-from murmur_gpu.tracks.formats.on_disk import tracks_on_disk
 from murmur_gpu.tracks.formats.staged_file import StagedFile
-from murmur_gpu.tracks.provenance import Provenance, parsed_provenance
+from murmur_gpu.tracks.provenance import NOT_A_RECORDING, Provenance, parsed_provenance
 from murmur_gpu.tracks.tracks import Frame, Tracks, present_predators
 
 _CHUNK_ROWS = 2048  # birds × frames, at the least; also the frames in a chunk of what has one row a frame
@@ -42,7 +41,7 @@ class Writer:
         if provenance:
             with replacing(path) as stream:
                 stream.write(_empty_recording(provenance))
-        self._staged = StagedFile(path)
+        self._staged = StagedFile(path.open("r+b", buffering=0))
         self._file = h5py.File(self._staged, "r+")
         self.provenance = _provenance(self._file)
         self._datasets = [self._file[name] for name in _VARIABLES]
@@ -73,13 +72,10 @@ class Writer:
 
 
 def read(path: Path) -> Tracks:
-    return tracks_on_disk(path, _opened)
-
-
-def _opened(path: Path) -> Tracks:
     with contextlib.ExitStack() as opened:
         # By name, HDF5 would share the file with xarray's handle on it, and the two must then lock alike.
-        file = opened.enter_context(h5py.File(opened.enter_context(path.open("rb", buffering=0)), "r"))
+        staged = opened.enter_context(StagedFile(path.open("rb", buffering=0)))
+        file = opened.enter_context(h5py.File(staged, "r"))
         return replace(_tracks(str(path), file), close=opened.pop_all().close)
 
 
@@ -104,7 +100,7 @@ def _tracks(name: str, file: Any) -> Tracks:
 
 def _provenance(file: Any) -> Provenance:
     if "murmur" not in file.attrs:
-        raise InputError("it is not a murmur recording; save other tracks as CSV, Parquet or .npy")
+        raise InputError(NOT_A_RECORDING)
     record = parsed_provenance(file.attrs["murmur"])
     return record.with_history(changes_in(lambda: file[_HISTORY])) if _HISTORY in file else record
 
