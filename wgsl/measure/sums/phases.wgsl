@@ -1,4 +1,4 @@
-// In a periodic box the reference is the circular mean. Twin of Space.unwrapped.
+// The circular mean, which is the reference in a periodic box. Twin of Space.unwrapped.
 fn terms(id: u32) -> mat4x4f {
     let phase = 2.0 * PI * (position_of(id) / box - 0.5);
     let turns = transpose(mat3x2f(cos_sin(phase.x), cos_sin(phase.y), cos_sin(phase.z)));
