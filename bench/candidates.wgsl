@@ -9,12 +9,7 @@ const MEET_ONCE = false;
 
 var<private> count: u32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let radius = first_radius(flock.grid, slot);
     if KEPT == 0u || radius <= widest_radius(flock.grid) {
         walk_ball(flock.grid, ball_around(flock.grid, position_of(load_places(slot)), radius));

@@ -15,7 +15,8 @@ from murmur_gpu.physics.neighbourhood import Neighbourhood
 PAGE = WGSL / "README.md"
 INTRODUCTION = """# The shaders
 
-A pass is a file with a compute or vertex entry point. `#import lib/random` brings in another file; a name
+A pass is a file with a compute or vertex entry point, or with the `visit_bird` that
+[bird_pass](lib/bird_pass.wgsl) calls for each bird. `#import lib/random` brings in another file; a name
 that is no file is generated in Python, or stands for one of several files.
 [How the step works](../docs/engine.md) explains the design.
 
@@ -27,6 +28,7 @@ pass writes its target. `python tools/wgsl_index.py` makes this page, from each 
 SECTIONS = {"measure": "Measuring", "render": "Drawing", "viewer": "The viewer"}
 RULES = Neighbourhood.declared()["rule"].choices
 
+_PASS = re.compile("^(@compute|@vertex|fn visit_bird)", re.M)
 _ENTRY = re.compile(r"^@(?:compute|vertex|fragment)\b.*?\bfn (\w+)", re.M | re.S)
 _FUNCTION = re.compile(r"^fn (\w+)(.*?)(?=^\S*(?:fn|@|struct|const|var)\b|\Z)", re.M | re.S)
 _RESOURCE = re.compile(r"^@bind var(?:<storage[^>]*>)? (\w+): (?!sampler)", re.M)
@@ -38,7 +40,7 @@ def page():
         for path in WGSL.rglob("*.wgsl")
     }
     files = dict(sorted(files.items(), key=lambda item: item[0].rpartition("/")))
-    passes = [stem for stem, text in files.items() if re.search("^@(compute|vertex)", text, re.M)]
+    passes = [stem for stem, text in files.items() if _PASS.search(text) and stem != "lib/bird_pass"]
     others = [stem for stem in passes if stem.split("/")[0] not in SECTIONS]
     by_name = {stem.rpartition("/")[2]: stem for stem in others}
     step = [by_name[name] for name in step_order()]

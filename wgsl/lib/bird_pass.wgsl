@@ -1,10 +1,12 @@
-// The opening of a pass with a thread a bird.
+// The entry point of a pass with a thread a bird. The importer supplies fn visit_bird(slot: u32).
 #import uniforms/load
 #import lib/flock
 
-// The thread's slot, or NOBODY past the replica's last bird.
-fn enter_bird(group: vec3u, thread: u32) -> u32 {
+@compute @workgroup_size(GROUP)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     enter_replica(group.z, load_uniforms(group.z));
     let index = unsliced(group_index(group)) * GROUP + thread;
-    return select(NOBODY, first_slot() + index, index < sizes.birds);
+    if index < sizes.birds {
+        visit_bird(first_slot() + index);
+    }
 }

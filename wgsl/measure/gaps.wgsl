@@ -7,12 +7,7 @@
 
 var<private> gap: f32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     meet_neighbours(flock.grid, slot);
     gaps[first_slot() + load_places(slot).w] = gap;
     if slot == first_slot() && atomicExchange(&flocks[replica].faults, 0u) != 0u {

@@ -10,12 +10,7 @@
 var<private> met: u32;
 var<private> least_square: f32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     least_square = FAR;
     meet_neighbours(flock.grid, slot);
     let place = load_places(slot);

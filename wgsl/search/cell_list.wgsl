@@ -7,12 +7,7 @@
 
 @bind var<storage, read_write> cell_list: array<u32>;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let grid = flock.grid;
     let place = load_moved_places(slot);
     let start = start_of(entry_of(grid, cell_of(grid, position_of(place))));

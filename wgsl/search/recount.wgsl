@@ -5,12 +5,7 @@
 #import lib/read/flights
 #import lib/read/spins
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let place = load_places(slot);
     let spin = load_spins(slot);
     bin_bird(slot, place.w, position_of(place), load_flights(slot), spin.xyz, spin.w);

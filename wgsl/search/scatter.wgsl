@@ -7,12 +7,7 @@
 #import read/moved_motion
 #import lib/write/birds
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let grid = flock.grid;
     let place = load_moved_places(slot);
     let spin = load_moved_motion(2u * slot + 1u);

@@ -15,12 +15,7 @@ const MEET_ONCE = false;
 const SPARSE_RANGE = 0.3;  // region widths; a region seldom holds more than 9 k such birds
 const SMALL_GROUP = 32u;   // birds that are listed however close they fly
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     look_from(slot);
     let grid = flock.grid;
     let guess = first_radius(grid, slot);

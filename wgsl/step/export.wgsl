@@ -6,12 +6,7 @@
 #import write/moved_places
 #import write/moved_motion
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let place = load_places(slot);
     let row = first_slot() + place.w;
     store_moved_places(row, place);

@@ -12,12 +12,9 @@ struct Request {
 
 var<private> cursor: u32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(vec3u(group.xy, request.replica), thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(index: u32) {  // dispatched as if for replica 0
+    enter_replica(request.replica, load_uniforms(request.replica));
+    let slot = first_slot() + index;
     cursor = request.offsets[load_places(slot).w];
     meet_neighbours(flock.grid, slot);
 }

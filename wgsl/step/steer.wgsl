@@ -14,12 +14,7 @@ var<private> twin_direction: vec3f;
 var<private> met: u32;
 var<private> farthest: f32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     enter_world(flock.step - 1u);
     let place = load_places(slot);
     let flight = load_flights(slot);

@@ -9,10 +9,8 @@ var<private> here: vec3f;
 var<private> own_velocity: vec3f;
 var<private> met: u32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY || load_places(slot).w != request.bird {
+fn visit_bird(slot: u32) {
+    if load_places(slot).w != request.bird {
         return;
     }
     here = shown_position(slot);

@@ -1,5 +1,6 @@
 // Notes where the probes and the predators are, and forgets the last frame's chosen bird. One workgroup.
-#import lib/bird_pass
+#import uniforms/load
+#import lib/flock
 #import read/places
 #import viewer/declarations
 

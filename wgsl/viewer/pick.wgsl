@@ -3,12 +3,7 @@
 
 @bind var<storage, read_write> nearest: Nearest;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     let offset = shown_position(slot) - request.start;
     let along = dot(offset, request.ray);
     let share = distance(offset, along * request.ray) / (request.reach + request.spread * abs(along));

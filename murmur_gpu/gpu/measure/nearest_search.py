@@ -7,8 +7,6 @@ import wgpu
 
 from murmur_gpu.gpu.measure.records import GATE
 from murmur_gpu.gpu.runtime.dispatch import group_counts
-from murmur_gpu.gpu.runtime.kernel import Kernel, Resources
-from murmur_gpu.gpu.runtime.shader import Provided, compose
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
@@ -27,25 +25,11 @@ class NearestSearch(FlockMemory):
         super().__init__(device, [replace(model, neighbours=_ANYBODY) for model in models], birds, textured)
         self.gates: dict[tuple[int, int], wgpu.GPUBuffer] = {}
 
-    def kernel(
-        self,
-        stem: str,
-        groups: int | None = None,
-        extra: Resources | None = None,
-        imports: Provided | None = None,
-    ) -> Kernel:
-        shader = compose(stem, {**self.provided, **(imports or {})})
-        gate = self._gate(self.sizes.groups if groups is None else groups, self.sizes.replicas)
-        return Kernel(self.device, shader, {**self.resources, **(extra or {})}, gate)
-
-    def batch_kernel(self, stem: str, groups: int | wgpu.GPUBuffer, extra: Resources | None = None) -> Kernel:
-        return super().batch_kernel(stem, self._gate(groups, 1) if isinstance(groups, int) else groups, extra)
-
-    def _gate(self, groups: int, depth: int) -> wgpu.GPUBuffer:
-        if (groups, depth) not in self.gates:
+    def _dispatch(self, groups: int, replicas: int) -> wgpu.GPUBuffer:
+        if (groups, replicas) not in self.gates:
             x, y = group_counts(groups)
-            gate = GATE.record(groups_y=y, groups_z=depth, when_open=x).tobytes()
-            self.gates[groups, depth] = self.device.create_buffer_with_data(
+            gate = GATE.record(groups_y=y, groups_z=replicas, when_open=x).tobytes()
+            self.gates[groups, replicas] = self.device.create_buffer_with_data(
                 data=gate, usage="STORAGE|INDIRECT"
             )
-        return self.gates[groups, depth]
+        return self.gates[groups, replicas]

@@ -83,20 +83,24 @@ class FlockMemory:
         imports: Provided | None = None,
     ) -> Kernel:
         """The pass wgsl/`stem`.wgsl over every replica; by default with a thread a bird."""
-        resources = {**self.resources, **(extra or {})}
+        resources, replicas = {**self.resources, **(extra or {})}, self.sizes.replicas
         shader = compose(stem, {**self.provided, **(imports or {})})
         slicer = self._slicer_for(shader) if groups is None else None
-        return Kernel(
-            self.device, shader, resources, groups or self.sizes.groups, self.sizes.replicas, slicer
-        )
+        dispatch = self._dispatch(groups or self.sizes.groups, replicas)
+        return Kernel(self.device, shader, resources, dispatch, replicas, slicer)
 
     def batch_kernel(self, stem: str, groups: int | wgpu.GPUBuffer, extra: Resources | None = None) -> Kernel:
         """A pass whose workgroups take no notice of where replicas begin."""
         shader, resources = compose(stem, self.provided), {**self.resources, **(extra or {})}
-        return Kernel(self.device, shader, resources, groups, slicer=self._slicer_for(shader))
+        dispatch = self._dispatch(groups, 1) if isinstance(groups, int) else groups
+        return Kernel(self.device, shader, resources, dispatch, slicer=self._slicer_for(shader))
+
+    def _dispatch(self, groups: int, replicas: int) -> int | wgpu.GPUBuffer:
+        """Where a pass takes its size from."""
+        return groups
 
     def _slicer_for(self, shader: Shader) -> Slicer | None:
-        """Such a shader takes its workgroup's number from `unsliced`, as `enter_bird` does."""
+        """Such a shader takes its workgroup's number from `unsliced`, as lib/bird_pass.wgsl does."""
         return self.slicer if any(map(shader.includes, _SLICED)) else None
 
     def sorting_passes(self) -> list[Kernel]:

@@ -4,12 +4,7 @@
 
 var<private> own_root: u32;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     own_root = load_places(slot).w;
     meet_neighbours(flock.grid, slot);
     report_cut_loops();

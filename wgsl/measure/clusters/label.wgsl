@@ -1,12 +1,7 @@
 // Point every bird at its root, and count the roots.
 #import measure/clusters/forest
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let row = enter_bird(group, thread);
-    if row == NOBODY {
-        return;
-    }
+fn visit_bird(row: u32) {
     let id = row - first_slot();
     let root = root_of(id);
     atomicMin(&labels[row], root);
