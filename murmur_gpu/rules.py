@@ -1,10 +1,12 @@
-"""What you need for a rule, motion law, start or model of your own. docs/own-rules.md is the guide."""
+"""For your own rule, motion law, start or model (docs/own-rules.md), or measure (docs/measurements.md)."""
 
 from murmur_gpu.checks.twin import check_twin
 from murmur_gpu.core.fields import Field
 from murmur_gpu.core.params import Vector, parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import ShaderError
+from murmur_gpu.measure.declaration import measure
+from murmur_gpu.measure.flock import HostFlock
 from murmur_gpu.models.model import Clock
 from murmur_gpu.physics.catalogue import built_in
 from murmur_gpu.physics.contract import Birds, Motion, Move, Neighbours, Placement, Pose, Rule, Start, World
@@ -38,6 +40,7 @@ __all__ = [
     "Birds",
     "Clock",
     "Field",
+    "HostFlock",
     "Motion",
     "Move",
     "Neighbourhood",
@@ -56,6 +59,7 @@ __all__ = [
     "dot",
     "left_of",
     "length",
+    "measure",
     "parameter",
     "random_direction",
     "random_normal",

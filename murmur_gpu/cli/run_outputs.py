@@ -65,10 +65,11 @@ class Outputs:
     @contextlib.contextmanager
     def writing(self, start: "Simulation", simulation: "Simulation") -> Iterator[Callable[[int], None]]:
         """A function that takes steps. `simulation` is `start`, or else the same run further on."""
-        from murmur_gpu.engines.readings import SERIES, Series
+        from murmur_gpu.engines.readings import Series
+        from murmur_gpu.measure.declaration import in_set
 
         hunted = start.models[0].predator.mode != "off"
-        names = (*SERIES, "closest_approach") if hunted else SERIES
+        names = tuple(map(str, in_set("basic", "series") + in_set("hunt") * hunted))
         checkpoint, table = self.checkpoint, self._table(start, simulation.steps, names)
         with contextlib.ExitStack() as files:
             is_stopped = files.enter_context(stop_deferred()) if checkpoint else lambda: False

@@ -19,7 +19,7 @@ from murmur_gpu.sweeps.plan import Plan, Point, Protocol
 # Birds in a batch: enough to keep the device busy, and no more, since a kill loses the batch in flight.
 _GPU_BIRDS = 1 << 18
 _PROCESSOR_BIRDS = 1 << 12
-_MOST_RUNS = 2048  # each has a survey on the device, however few its birds
+_MOST_RUNS = 2048  # each has a record on the device, however few its birds
 
 Outcomes = dict[int, dict[str, Any]]  # by run: its measurements and the adapter
 
@@ -99,11 +99,10 @@ def fly(batch: RunBatch) -> Outcomes:
     series = Series(simulation, protocol.every, protocol.measures)
     moments = _Moments((len(protocol.measures), len(batch.runs)))
     for row in itertools.chain(series.step(protocol.steps - first_sample), series.finish()):
-        moments.add(np.array([row[name] for name in protocol.measures], np.float64))
+        moments.add(np.array([row[it.name] for it in protocol.measures], np.float64))
     columns: dict[str, Array] = {}
-    for name, mean, deviation in zip(protocol.measures, *moments.mean_and_deviation(), strict=True):
-        # The closest approach is already of the whole flight.
-        columns |= {name: row[name]} if name == "closest_approach" else {name: mean, f"{name}_std": deviation}
+    for it, mean, deviation in zip(protocol.measures, *moments.mean_and_deviation(), strict=True):
+        columns |= {it.name: row[it.name]} if it.is_cumulative else {it.name: mean, f"{it}_std": deviation}
     return {
         run: {name: float(column[replica]) for name, column in columns.items()}
         | {"adapter": simulation.adapter}

@@ -8,12 +8,7 @@
 
 @bind var<storage, read_write> labels: array<f32>;
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     var me: Bird;
     me.id = load_places(slot).w;
     me.group = group_of(me.id);

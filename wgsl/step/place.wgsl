@@ -4,12 +4,7 @@
 #import starting
 #import write/moved_places
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = enter_bird(group, thread);
-    if slot == NOBODY {
-        return;
-    }
+fn visit_bird(slot: u32) {
     enter_world(0u);
     var bird = enter_individual(slot);
     bird.key = bird_key(~world.seed, bird.id);  // as `start_keys` in physics/random.py

@@ -1,7 +1,8 @@
-// The cubes in which a large flock's fluctuations are pooled. Twin of `_pooled` in measure/correlation.py.
+// The cubes in which a large flock's fluctuations are pooled.
+// Twin of `_pooled` in measure/correlation.py.
 #import measure/draw
 
-// Four words a cube: the sum of its fluctuations in fixed point, and how many.
+// POOL_WORDS a cube: the sum of its fluctuations in fixed point, and how many.
 @bind var<storage, read_write> pools: array<atomic<i32>>;
 
 const NO_POOL = 0xFFFFFFFFu;
@@ -10,9 +11,9 @@ var<private> pool_width: f32;  // m
 var<private> pool_unit: f32;   // the whole flock in one cube would not overflow
 
 fn enter_pools(index: u32) {
-    enter_survey(index);
-    pool_width = BINS_A_POOL * max(surveys[index].length, POINT) / BINS_A_LENGTH;
-    pool_unit = 1e9 / f32(plan.birds) * inverseSqrt(max(surveys[index].largest[draw.kind], TINY * TINY));
+    enter_snapshot(index);
+    pool_width = BINS_A_POOL * max(reductions[index].length, POINT) / BINS_A_LENGTH;
+    pool_unit = 1e9 / f32(plan.birds) * inverseSqrt(max(reductions[index].largest[draw.kind], TINY * TINY));
 }
 
 // Within the replica's own cubes.
@@ -23,5 +24,5 @@ fn pool_of(id: u32) -> u32 {
 }
 
 fn first_word(pool: u32) -> u32 {
-    return 4u * (replica * POOLS * POOLS * POOLS + pool);
+    return POOL_WORDS * (replica * POOLS * POOLS * POOLS + pool);
 }

@@ -11,16 +11,9 @@ import numpy as np
 import wgpu
 
 from murmur_gpu.core.state import Array
+from murmur_gpu.gpu.measure import records
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
-from murmur_gpu.gpu.measure.proximity import Proximity
-from murmur_gpu.gpu.measure.survey import (
-    KEY_BITS,
-    PAIRS_A_GROUP,
-    SURVEY,
-    digit_bits,
-    survey_header,
-    survey_source,
-)
+from murmur_gpu.gpu.measure.nearest_search import NearestSearch
 from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.gpu.runtime.shader import Source, compose
@@ -28,28 +21,16 @@ from murmur_gpu.gpu.runtime.table import Table
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.sizes import GROUP
 from murmur_gpu.measure.correlation import FLUCTUATIONS, POOLS, Draw, is_pooled
+from murmur_gpu.measure.declaration import Stage
 from murmur_gpu.models.model import Model
 
 _BIRDS_A_THREAD = 8
 _BIRDS_A_SOFTWARE_THREAD = 48  # it has few cores to fill, and a workgroup costs it much to start
 _MOST_GROUPS = 512  # partial sums a replica
-
-# The stages that each measurement needs, beyond the means that holding the flock gives.
-STAGES = {
-    "milling": ("axes",),
-    "spread": ("axes",),
-    "thickness_ratio": ("axes",),
-    "density": ("axes", "gaps", "nearest"),
-    "length": ("axes", "length"),
-    "correlation_length": ("axes", "length"),
-    "diameter": ("axes", "diameter"),
-    "speed_histogram": ("speeds",),
-    "nearest_distance": ("gaps", "nearest"),
-    "clusters": ("clusters",),
-}
+_PARTIAL_BYTES = 64  # a mat4x4f
 
 
-class Instrument:
+class MeasurePasses:
     """For one `FlockMemory`, and reused from one moment to the next."""
 
     def __init__(self, memory: FlockMemory) -> None:
@@ -57,100 +38,92 @@ class Instrument:
         sizes, self.models = memory.sizes, memory.models
         birds_a_thread = _BIRDS_A_SOFTWARE_THREAD if memory.textured else _BIRDS_A_THREAD
         self._groups = min(-(-sizes.birds // (GROUP * birds_a_thread)), _MOST_GROUPS)
-        self._bits = digit_bits(sizes.birds)
-        self.surveys = memory.storage(sizes.replicas * SURVEY.dtype.itemsize)
-        self._draw = self.device.create_buffer(size=16, usage="UNIFORM|COPY_DST")
-        self._draw_words: list[int] = []
-        plan = np.array([sizes.birds, self._groups, self._bits, 2], np.uint32)
+        self._bits = records.digit_bits(sizes.birds)
+        self.reductions = memory.storage(sizes.replicas * records.REDUCTIONS.size)
+        self._draw = self.device.create_buffer(size=records.DRAW.size, usage="UNIFORM|COPY_DST")
+        self._draw_bytes = b""
+        self._kernels: dict[object, Kernel] = {}
+        plan = records.PLAN.record(birds=sizes.birds, groups=self._groups, digit_bits=self._bits, two=2)
         self._scratch = memory.storage(4 * sizes.total)  # a word a bird, for one stage at a time
         self._resources: dict[str, Resource] = {
-            "plan": self.device.create_buffer_with_data(data=plan, usage="UNIFORM"),
+            "plan": self.device.create_buffer_with_data(data=plan.tobytes(), usage="UNIFORM"),
             "draw": self._draw,
-            "surveys": self.surveys,
-            "partials": memory.storage(64 * self._groups * sizes.replicas),
-            "digit_counts": memory.storage((16 << self._bits) * sizes.replicas),
-            **dict.fromkeys(["neighbour_counts", "shortlist", "gaps", "angles"], self._scratch),
+            "reductions": self.reductions,
+            "partials": memory.storage(_PARTIAL_BYTES * self._groups * sizes.replicas),
+            "digit_counts": memory.storage((4 * records.KEYS << self._bits) * sizes.replicas),
+            **dict.fromkeys(["neighbour_counts", "candidates", "gaps", "angles"], self._scratch),
         }
         self._provided: dict[str, str | Source] = {
-            "survey": survey_source(),
-            "survey_header": survey_header(self.models[0].space),
+            "reductions": records.REDUCTIONS_SOURCE,
+            "measure_header": records.measure_header(self.models[0].space),
         }
-        self._held = [self._add_table(name) for name in ("held_places", "held_flights")]
+        self._tables = [self._add_table(name) for name in ("snapshot_places", "snapshot_flights")]
 
-        self._holding = [self._over(memory, "measure/hold"), self._over(memory, "measure/begin", 1)]
+        self._copying = [self._over(memory, "measure/take_snapshot"), self._over(memory, "measure/begin", 1)]
         if self.models[0].space.periodic:
-            self._holding += self._reduction("phases")
-        self._holding += self._reduction("means")
+            self._copying += self._reduction("phases")
+        self._copying += self._reduction("means")
         self._stages: dict[str, list[Kernel]] = {}
-        self._pair_kernels: dict[tuple[int, bool], Kernel] = {}
-        self._done: set[str] = set()
+        self.done: set[Stage] = set()
         self._finder: ClusterFinder | None = None
 
-    def hold(self, models: Sequence[Model]) -> None:
+    def take_snapshot(self, models: Sequence[Model]) -> None:
         """Copy the flock as it is now, and take its means."""
         self.models = models
-        self._done.clear()
-        submit(self.device, self._holding)
+        self.done = set()
+        submit(self.device, self._copying)
 
-    def held_birds(self) -> tuple[Array, Array, Array]:
+    def copied_birds(self) -> tuple[Array, Array, Array]:
         """Positions from the origin, headings and speeds, read back by replica and id. This waits."""
         shape = self.sizes.replicas, self.sizes.birds, 4
-        places, flights = (it.read().view(np.float32).reshape(shape).astype(np.float64) for it in self._held)
+        places, flights = (
+            it.read().view(np.float32).reshape(shape).astype(np.float64) for it in self._tables
+        )
         return places[..., :3], flights[..., :3], flights[..., 3]
 
-    def skip_gaps(self) -> None:
-        """Spare a second flock's memory, when every held bird's nearest is a neighbour."""
-        self._done.add("gaps")
-
-    def take(self, names: Iterable[str], unchanged: FlockMemory | None) -> bool:
-        """Run the stages that `names` still need, and say whether there were any.
-
-        `unchanged` is the flock's own memory, if it is still as it was held.
-        """
-        stages = dict.fromkeys(stage for name in names for stage in STAGES.get(name, ()))
-        due = [stage for stage in stages if stage not in self._done]
+    def run_stages(self, stages: Iterable[Stage], unchanged: FlockMemory | None) -> None:
+        """Those not yet done. `unchanged` is the flock's own memory, if it is still as in the snapshot."""
+        due = [stage for stage in dict.fromkeys(stages) if stage not in self.done]
         for stage in due:
             if stage not in self._stages:
-                self._stages[stage] = self._passes(stage)
+                self._stages[stage] = self._stage_kernels(stage)
         if kernels := [kernel for stage in due for kernel in self._stages[stage]]:
             submit(self.device, kernels)
         if "clusters" in due:
             self._count_clusters(unchanged)
-        self._done.update(due)
-        return bool(due)
+        self.done.update(due)
 
     def tally_pairs(self, of: str, draw: Draw) -> None:
         """After the stages of `correlation_length`."""
         pooled = is_pooled(self.sizes.birds, draw) and bool(self._pooling)
-        groups = -(-draw.count // PAIRS_A_GROUP)
-        if (groups, pooled) not in self._pair_kernels:
-            product = "measure/pools/product" if pooled else "measure/own_product"
-            self._pair_kernels[groups, pooled] = self._kernel("pairs", groups, product=product)
-        words = [draw.first, draw.count, draw.exact, FLUCTUATIONS.index(of)]
-        if words != self._draw_words:  # a write would end the batch
-            queue_of(self.device).write(self._draw, 0, np.array(words, np.uint32))
-            self._draw_words = words
+        groups = -(-draw.count // records.PAIRS_A_GROUP)
+        pairs = self._kernel("pairs", groups, product=f"measure/product/{'pooled' if pooled else 'own'}")
+        data = records.DRAW.record(**vars(draw), kind=FLUCTUATIONS.index(of)).tobytes()
+        if data != self._draw_bytes:  # a write would end the batch
+            queue_of(self.device).write(self._draw, 0, data)
+            self._draw_bytes = data
         pooling = self._pooling if pooled and draw.first == 0 else []
-        submit(self.device, [*pooling, self._clear_pairs, self._pair_kernels[groups, pooled]])
+        submit(self.device, [*pooling, self._kernel("clear_pairs", 1), pairs])
 
     def agitation(self) -> wgpu.GPUBuffer:
         """An f32 a bird, by replica and id; negative for a bird at rest. The next stage overwrites it."""
-        submit(self.device, [self._kernel("agitation", self._groups)])
+        submit(self.device, [self._kernel("agitation")])
         return self._scratch
 
-    def _passes(self, stage: str) -> list[Kernel]:
+    def _stage_kernels(self, stage: Stage) -> list[Kernel]:
+        """Clusters and agitation have methods of their own."""
         if stage == "axes":
             return [*self._reduction("spread"), *self._reduction("axes")]
         if stage == "length":
-            digit = [self._kernel("count_digits", self._groups), self._kernel("pick_digits", 1)]
-            return digit * (KEY_BITS // self._bits)
+            digit = [self._kernel("count_digits"), self._kernel("pick_digits", 1)]
+            return digit * (records.KEY_BITS // self._bits)
         if stage == "diameter":
-            pairs = [self._kernel("shortlist", self._groups), self._kernel("diameter", self.sizes.groups)]
+            pairs = [self._kernel("diameter_candidates"), self._kernel("diameter", self.sizes.groups)]
             return self._reduction("farthest") * 3 + pairs
         if stage == "nearest":
             return self._reduction("nearest")
         if stage == "gaps":
-            memory = Proximity(self.device, self.models, self.sizes.birds, self._textured)
+            memory = NearestSearch(self.device, self.models, self.sizes.birds, self._textured)
             search = [*self._filling(memory), self._over(memory, "measure/gaps")]
             shader = compose("measure/gate", self._provided)
             gates = [
@@ -158,21 +131,17 @@ class Instrument:
                 for it in memory.gates.values()
             ]
             return [*gates, *search]
-        return [self._kernel("speeds", self._groups)] if stage == "speeds" else []
-
-    @cached_property
-    def _clear_pairs(self) -> Kernel:
-        return self._kernel("clear_pairs", 1)
+        return [self._kernel("speeds")] if stage == "speeds" else []
 
     @cached_property
     def _pooling(self) -> list[Kernel]:
         """None for a batch whose cubes the device cannot bind; its error bars are then wider."""
-        size = 16 * POOLS**3 * self.sizes.replicas
+        size = 4 * records.POOL_WORDS * POOLS**3 * self.sizes.replicas
         if size > self.device.limits["max-storage-buffer-binding-size"]:
             return []
         self._resources["pools"] = self.device.create_buffer(size=size, usage="STORAGE")
         self._add_table("pooled")
-        return [self._kernel(f"pools/{stem}", self._groups) for stem in ("empty", "fill", "share")]
+        return [self._kernel(f"pools/{stem}") for stem in ("empty", "fill", "share")]
 
     def _add_table(self, name: str) -> Table:
         table = Table(self.device, name, self.sizes.total, "vec4f", self._textured)
@@ -185,23 +154,26 @@ class Instrument:
             memory = FlockMemory(self.device, self.models, self.sizes.birds, self._textured)
             memory.slicer.wary = True
             submit(self.device, self._filling(memory))
-            ClusterFinder(memory, self._scratch, self.surveys).run()
+            ClusterFinder(memory, self._scratch, self.reductions).run()
             return
-        self._finder = self._finder or ClusterFinder(unchanged, self._scratch, self.surveys)
+        self._finder = self._finder or ClusterFinder(unchanged, self._scratch, self.reductions)
         self._finder.run()
 
     def _filling(self, memory: FlockMemory) -> list[Kernel]:
-        """The passes that put the held birds into new memory and find their neighbours."""
+        """The passes that put the snapshot's birds into new memory and find their neighbours."""
         memory.write_params(memory.models)
         return [self._over(memory, "measure/restore"), *memory.resorting_passes(memory.sorting_passes())]
 
     def _over(self, memory: FlockMemory, stem: str, groups: int | None = None) -> Kernel:
         return memory.kernel(stem, groups, self._resources, self._provided)
 
-    def _kernel(self, stem: str, groups: int, **imports: Any) -> Kernel:
-        shader = compose(f"measure/{stem}", self._provided | imports)
-        return Kernel(self.device, shader, self._resources, groups, self.sizes.replicas)
+    def _kernel(self, stem: str, groups: int | None = None, **imports: Any) -> Kernel:
+        """Made once. By default its workgroups stride over the birds."""
+        if (key := (stem, groups, *imports.values())) not in self._kernels:
+            shader, groups = compose(f"measure/{stem}", self._provided | imports), groups or self._groups
+            self._kernels[key] = Kernel(self.device, shader, self._resources, groups, self.sizes.replicas)
+        return self._kernels[key]
 
     def _reduction(self, name: str) -> list[Kernel]:
         terms = f"measure/sums/{name}"
-        return [self._kernel("gather", self._groups, sums=terms), self._kernel("conclude", 1, sums=terms)]
+        return [self._kernel("reduce_partial", sums=terms), self._kernel("reduce_final", 1, sums=terms)]
