@@ -33,8 +33,9 @@ from murmur_gpu.io.checkpoint import (
 from murmur_gpu.io.history import SET, Change, Cue
 from murmur_gpu.io.scene_file import SceneLike, find_scene
 from murmur_gpu.measure.declaration import Names
-from murmur_gpu.measure.flock import host_flocks
+from murmur_gpu.measure.flock import Flock, host_flocks
 from murmur_gpu.measure.result import Measurement
+from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.replicas import (
     Replicas,
@@ -328,7 +329,7 @@ class Simulation:
             it.name: np.stack([each.traits[index].values for each in models])
             for index, it in enumerate(models[0].traits)
         }
-        ids = [model.group_ids(self.birds) for model in models]
+        ids = [group_ids(model.groups, self.birds) for model in models]
         sizes = {name: np.array([len(each[name]) for each in ids]) for name in ids[0]}
         return [
             {
@@ -347,9 +348,16 @@ class Simulation:
         birds, others = self._engine.links(whole_number("replica", replica, 0, len(self._models) - 1))
         return csr_array((np.ones(len(birds), np.int32), (birds, others)), shape=(self.birds, self.birds))
 
-    def measure(self) -> Measurement:
-        """The flock's measurements now, computed on the engine's device as they are read."""
-        flocks = self.gpu.snapshot() if self.engine == "gpu" else host_flocks(self._models, self.state())
+    def measure(self, group: str | None = None) -> Measurement:
+        """The flock's measurements now, computed on the engine's device as they are read.
+
+        A `group` is measured in numpy, as if it were the whole flock.
+        """
+        flocks: Sequence[Flock]
+        if group is not None:
+            flocks = [flock.group(group) for flock in host_flocks(self._models, self.state())]
+        else:
+            flocks = self.gpu.snapshot() if self.engine == "gpu" else host_flocks(self._models, self.state())
         return Measurement(flocks, self.replicas is not None, self.time, self.steps)
 
     def series(self, steps: int, every: int = 10, names: Names | None = None) -> dict[str, Array]:

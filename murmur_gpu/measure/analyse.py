@@ -41,7 +41,7 @@ def analyse(
     pairs = None if pairs is None else whole_number("pairs", pairs, 1, MAX_PAIRS)
     batched = places.ndim == 3
     frames = zip(places, motions, strict=True) if batched else [(places, motions)]
-    return Measurement([_flock(space, neighbourhood, x, v, pairs) for x, v in frames], batched)
+    return Measurement([flock_from(space, neighbourhood, x, v, pairs) for x, v in frames], batched)
 
 
 def _checked(name: str, values: ArrayLike) -> Array:
@@ -82,12 +82,20 @@ def space_and_neighbourhood(params: Mapping[str, object], dim: int) -> tuple[Spa
     return space, neighbourhood
 
 
-def _flock(
-    space: Space, neighbourhood: Neighbourhood, positions: Array, velocities: Array, pairs: int | None
+def flock_from(
+    space: Space,
+    neighbourhood: Neighbourhood,
+    positions: Array,
+    velocities: Array,
+    pairs: int | None,
+    **individuals: Any,
 ) -> HostFlock:
+    """`individuals` are `fields` and `groups`, where every animal is present."""
     present = ~np.isnan(positions).any(axis=1)
     places, motions = (
         np.pad(rows[present], [(0, 0), (0, 3 - space.dim)]) for rows in (positions, velocities)
     )
     facings = np.nan_to_num(unit(motions))
-    return HostFlock(space, neighbourhood, places, facings, length(motions), present=present, pairs=pairs)
+    return HostFlock(
+        space, neighbourhood, places, facings, length(motions), present=present, pairs=pairs, **individuals
+    )

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal, get_args, overload
 
 import numpy as np
@@ -39,6 +39,7 @@ class Measure:
     is_number: bool = True
     is_cumulative: bool = False  # of the whole flight so far, so a sweep takes its last value
     curve: str = ""  # the fluctuation whose C(r) it reads
+    group: str = ""  # the only birds that it measures
     stages: tuple[Stage, ...] | None = None  # set by `on_gpu`, as is `gpu`
     gpu: Form | None = None
     stacked: Form | None = None  # of a `FlockStack`, giving a value a frame
@@ -53,7 +54,7 @@ class Measure:
 
     def evaluate(self, form: Form, flock: Any, shape: tuple[int, ...] = ()) -> Any:
         """What one of its forms gives. A user's is checked."""
-        if self.is_built_in:
+        if self.is_built_in or self.group:
             return form(flock)
         try:
             value = np.asanyarray(given := form(flock))
@@ -73,7 +74,7 @@ class Measure:
         return self.name
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        if self.is_built_in:
+        if self.is_built_in or self.group:
             return measure_named, (self.name,)
         # Pickle looks a function up by its name, which the decorator has given to this object.
         home, name = sys.modules.get(self.definition.__module__), getattr(self.definition, "__qualname__", "")
@@ -95,7 +96,7 @@ def measure(definition: Form | None = None, /, **options: Any) -> Any:
         return lambda function: measure(function, **options)
     if not callable(definition):
         raise InputError(f'measure takes a function, as in @measure(unit="m"), not {definition!r}')
-    _check_known("option", options, Measure.__annotations__)
+    _check_known("option", options, Measure.__annotations__.keys() - {"group"})
     it = Measure(options.pop("name", getattr(definition, "__name__", "")), definition, **options)
     if not all(isinstance(text, str) for text in (it.name, it.unit, it.label)):
         raise InputError(f"a measure's name, unit and label must be text, not {it.name, it.unit, it.label}")
@@ -140,9 +141,30 @@ def measure_named(name: object) -> Measure:
         return name
     if callable(name):
         raise InputError(f"{getattr(name, '__name__', name)} is not a measure; put @measure above it")
+    if isinstance(name, str) and name.count(".") == 1:
+        return _of_group(*name.split("."))
     if not isinstance(name, str) or name not in MEASURES:
         raise unknown_name("measurement", name, MEASURES)
     return MEASURES[name]
+
+
+@cache
+def _of_group(group: str, name: str) -> Measure:
+    """The measure `group.name`. It has no GPU form."""
+    whole = measure_named(name)
+    if not whole.is_number:
+        raise InputError(f"{whole} is not one number; Simulation.measure(group={group!r}) gives it")
+    return Measure(
+        f"{group}.{name}",
+        partial(_in_group, group, whole),
+        whole.unit,
+        f"{whole.label} of {group}",
+        group=group,
+    )
+
+
+def _in_group(group: str, whole: Measure, flock: Any) -> Any:
+    return flock.group(group)[whole]
 
 
 Names = str | Measure | Iterable[str | Measure]

@@ -1,6 +1,6 @@
 """One flock at one moment, as the definition of a measure receives it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from murmur_gpu.core.state import NEVER, Array, Indices, State
+from murmur_gpu.errors import unknown_name
 from murmur_gpu.measure import motion, shape
 from murmur_gpu.measure.correlation import Correlation, correlation
 from murmur_gpu.measure.declaration import MEASURES, Measure
 from murmur_gpu.measure.packing import Packing
 from murmur_gpu.measure.undefined import EMPTY
+from murmur_gpu.models.individuals import REST, group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
@@ -72,12 +74,41 @@ class HostFlock(Flock):
         closest: float = NEVER,
         present: Any = None,  # which of the caller's rows these birds are; by default all
         pairs: int | None = None,  # the size of C(r)'s sample, unless the reader names one
+        fields: Mapping[str, Array] | None = None,
+        groups: Mapping[str, range] | None = None,  # each one's rows; by default all are the rest
     ) -> None:
         super().__init__(space, len(positions), closest)
         self.positions, self.facings, self.speeds = map(read_only, (positions, facings, speeds))
         self.present = np.ones(self.birds, bool) if present is None else present
         self.neighbourhood, self._pairs = neighbourhood, pairs
+        self.fields = {name: read_only(values) for name, values in (fields or {}).items()}
+        self.groups = groups or {REST: range(self.birds)}
+        self._of_groups: dict[str, HostFlock] = {}
         self._curves: dict[tuple[str, int | None], Correlation] = {}
+
+    def why(self, measure: Measure) -> str:
+        if measure.group:
+            return self.group(measure.group).why(MEASURES[measure.name.partition(".")[2]])
+        return super().why(measure)
+
+    def group(self, name: str) -> "HostFlock":
+        """Its birds as a flock by themselves, so that their neighbours are of the group too."""
+        if not isinstance(name, str) or name not in self.groups:
+            raise unknown_name("group", name, self.groups)
+        if name not in self._of_groups:
+            rows = slice(self.groups[name].start, self.groups[name].stop)
+            flight = self.positions[rows], self.facings[rows], self.speeds[rows]
+            fields = {field: values[rows] for field, values in self.fields.items()}
+            # The closest approach is kept for the whole flock only.
+            self._of_groups[name] = HostFlock(
+                self.space,
+                self.neighbourhood,
+                *flight,
+                pairs=self._pairs,
+                fields=fields,
+                groups={name: range(len(flight[0]))},
+            )
+        return self._of_groups[name]
 
     @cached_property
     def velocities(self) -> Array:
@@ -145,9 +176,30 @@ class HostFlock(Flock):
 
 
 def host_flocks(models: Sequence[Model], state: State, pairs: int | None = None) -> list[HostFlock]:
-    positions, closest = state.positions + state.origins[:, None], state.tallies["closest"]
-    rows = zip(models, positions, state.headings, state.speeds, closest, strict=True)
-    return [HostFlock(m.space, m.neighbours, x, h, v, closest=c, pairs=pairs) for m, x, h, v, c in rows]
+    flight = state.positions + state.origins[:, None], state.headings, state.speeds
+    return flocks_of(models, flight, state.fields, state.tallies["closest"], pairs)
+
+
+def flocks_of(
+    models: Sequence[Model],
+    flight: Sequence[Array],
+    fields: Mapping[str, Array],
+    closest: Array,
+    pairs: int | None = None,
+) -> list[HostFlock]:
+    """`flight` is positions, headings and speeds. Every array has a row for each replica."""
+    return [
+        HostFlock(
+            model.space,
+            model.neighbours,
+            *(array[replica] for array in flight),
+            closest=closest[replica],
+            pairs=pairs,
+            fields={name: values[replica] for name, values in fields.items()},
+            groups=group_ids(model.groups, flight[0].shape[1]),
+        )
+        for replica, model in enumerate(models)
+    ]
 
 
 def read_only(array: NDArray[_T]) -> NDArray[_T]:

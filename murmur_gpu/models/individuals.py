@@ -49,6 +49,12 @@ def group_ends(groups: Sequence[Group], birds: int) -> tuple[int, ...]:
     return (*ends, birds)
 
 
+def group_ids(groups: Sequence[Group], birds: int) -> dict[str, range]:
+    """The birds of each group in a flock of this size, and last those of the rest."""
+    runs = itertools.pairwise((0, *group_ends(groups, birds)))
+    return {name: range(*run) for name, run in zip((*(it.name for it in groups), REST), runs, strict=True)}
+
+
 def group_numbers(ends: Sequence[int]) -> Indices:
     """Of each bird."""
     return np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))

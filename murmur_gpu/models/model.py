@@ -255,11 +255,6 @@ class Model:
         """Each group's name, and the way in which its size is given."""
         return [(group.name, *group.values_in("")) for group in self.groups]
 
-    def group_ids(self, birds: int) -> dict[str, range]:
-        """The birds of each group in a flock of this size, and last those of "rest"."""
-        names, ends = (*(group.name for group in self.groups), REST), group_ends(self.groups, birds)
-        return {name: range(first, end) for name, first, end in zip(names, (0, *ends), ends, strict=False)}
-
     def declared(self) -> dict[str, Parameter]:
         """Every parameter by its dotted name. A group has its size, and those in which it differs."""
         declared = {piece.dotted(name): it for piece in self.pieces for name, it in piece.declared().items()}

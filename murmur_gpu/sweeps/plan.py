@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from murmur_gpu.core.params import Value
-from murmur_gpu.errors import InputError
+from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.io.piece_tables import piece_tables
 from murmur_gpu.io.pieces import OWN, piece_names
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, listed, measures_named
+from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
@@ -93,7 +94,7 @@ class Plan:
         )
         if first.model.traits:
             record["traits"] = {trait.name: trait.digest for trait in first.model.traits}
-        if own := {it.name: _digest(it) for it in self.protocol.measures if not it.is_built_in}:
+        if own := {it.name: _digest(it) for it in self.protocol.measures if not (it.is_built_in or it.group)}:
             record["python_measures"] = own
         preset, pieces = PRESETS.get(self.scene.preset), piece_names(first.model)
         built_in = pieces | {"rules": [name for name in pieces["rules"] if not name.startswith(OWN)]}
@@ -154,5 +155,8 @@ def checked_measures(measures: Names | None, points: Sequence[Point]) -> tuple[M
         raise InputError(f"measures must be a list of measurements' names, or 'all', not {measures!r}")
     every = in_set("basic") + hunt
     found = measures_named(it for name in names for it in (every if name == "all" else [name]))
+    groups = group_ids(points[0].model.groups, points[0].birds)
+    for it in (each for each in found if each.group and each.group not in groups):
+        raise unknown_name("group", it.group, groups)
     derived = [f"{it}_{suffix}" for it in found for suffix in ("std", "error")]
     return columns_named(found, [*_OTHER_COLUMNS.split(), *points[0].values, *derived])

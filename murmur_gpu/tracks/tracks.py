@@ -13,7 +13,7 @@ from murmur_gpu.core.state import Array, Indices, Snapshot
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import RESUME, SET, START, Change
 from murmur_gpu.io.scene_file import SceneLike, find_scene
-from murmur_gpu.models.individuals import GROUP_SIZES, REST, Group, group_ends, group_numbers
+from murmur_gpu.models.individuals import GROUP_SIZES, REST, Group, group_ids
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import Behaviour
@@ -156,18 +156,22 @@ class Tracks:
                 dense[name][index, frame.animals] = values
         return dense
 
-    def groups(self, frame: int = 0) -> NDArray[np.str_]:
-        """The name of each animal's group at that frame. Only a recording has any but "rest"."""
+    def group_ids(self, frame: int = 0) -> dict[str, range]:
+        """The places in `ids` of each group's animals at that frame. Only a recording has any but "rest"."""
         if not self.provenance:
-            return np.full(len(self.ids), REST)
-        names, params = self.provenance["groups"], self.params(frame)
-        sizes = [
-            tuple((it, params[f"{name}.{it}"]) for it in GROUP_SIZES if f"{name}.{it}" in params)
-            for name in names
+            return {REST: range(len(self.ids))}
+        params = self.params(frame)
+        groups = [
+            Group(name, tuple((it, params[f"{name}.{it}"]) for it in GROUP_SIZES if f"{name}.{it}" in params))
+            for name in self.provenance["groups"]
         ]
-        ends = group_ends(list(map(Group, names, sizes)), self.provenance["birds"])
-        each: NDArray[np.str_] = np.array([*names, REST])[group_numbers(ends)[self.ids]]
-        return each
+        runs = group_ids(groups, self.provenance["birds"])
+        return {name: range(*np.searchsorted(self.ids, (it.start, it.stop))) for name, it in runs.items()}
+
+    def groups(self, frame: int = 0) -> NDArray[np.str_]:
+        """The name of each animal's group at that frame."""
+        runs = self.group_ids(frame)
+        return np.repeat(list(runs), [len(run) for run in runs.values()])
 
     @cached_property
     def _dense(self) -> tuple[Array, Array]:

@@ -174,8 +174,9 @@ def test_a_flock_with_an_outlier_leaves_few_birds_to_the_slow_search(device):
 
 @pytest.mark.parametrize("preset", ["starling", "starling-field", "starling-metric"])
 @pytest.mark.parametrize("birds", [1000, 1366, 1463, 24_000])  # the middle two round their tables up most
-def test_a_bird_takes_at_most_160_bytes(storage, preset, birds):
-    assert mg.Simulation(preset, birds=birds).gpu.memory.bytes <= 160 * birds
+def test_a_bird_takes_at_most_160_bytes_beside_its_fields(storage, preset, birds):
+    roll = 32 * (preset == "starling-field")
+    assert mg.Simulation(preset, birds=birds).gpu.memory.bytes <= (160 + roll) * birds
 
 
 @pytest.mark.parametrize("groups", [1, 32_768, 32_769, 37_500, 1_562_500])

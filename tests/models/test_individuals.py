@@ -1,5 +1,6 @@
 """Birds that differ, by groups and by traits."""
 
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from oscillators import busy
 
 import murmur_gpu as mg
 from murmur_gpu.io.scene_file import find_scene, write_scene
+from murmur_gpu.measure.declaration import measure_named
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.rules import measure
+from murmur_gpu.tracks import Recorder
 
 INFORMED = {"informed": {"birds": 3, "goal.weight": 0.5, "goal.direction": (0, 2, 0)}}
 ALONE = {"neighbours.radius": 0, "noise.strength": 0}
@@ -235,3 +239,48 @@ def test_bad_changes_leave_the_flock_as_it_was(change, message):
 def test_a_scene_with_traits_takes_no_other_number_of_birds():
     with pytest.raises(mg.InputError, match="has 20 values for 30 birds"):
         mg.Simulation(replace(find_scene(busy("numpy").models[0]), birds=30), engine="numpy")
+
+
+@measure
+def mean_phase(flock):
+    return flock.group("quick").fields["phase"].mean() + flock.fields["travel"][:, 1].sum()
+
+
+def test_a_group_is_measured_by_itself(engine):
+    speeds = {"fast": {"birds": 10, "flight.speed": 0.07}, "nobody": {"birds": 0}}
+    sim = mg.Simulation("vicsek", birds=40, groups=speeds, replicas=[{}, {"fast.birds": 30}], engine=engine)
+    now = after(sim, 2)
+    assert sim.measure(group="fast").speed == pytest.approx([0.07, 0.07])
+    order = [
+        np.linalg.norm(now.velocities[0, 10:].mean(axis=0)),
+        np.linalg.norm(now.velocities[1, 30:].mean(axis=0)),
+    ]
+    assert sim.measure(group="rest").polarisation == pytest.approx(np.divide(order, 0.03), rel=1e-5)
+    assert np.isnan(sim.measure(group="nobody").speed).all()
+    assert sim.measure().why("nobody.speed") == sim.measure(group="nobody").why("speed") != ["", ""]
+    assert sim.series(1, names=["rest.speed"])["rest.speed"] == pytest.approx(np.full((2, 2), 0.03))
+    with pytest.raises(mg.InputError, match="did you mean 'fast'"):
+        sim.measure(group="fats")
+
+
+def test_measures_see_the_fields_and_groups_of_their_moment(engine):
+    sim = busy(engine)
+    with Recorder(sim, "run.h5", 2):
+        then, found = after(sim, 2), sim.measure()
+        sim.step(2)
+    expected = then.fields["phase"][:5].mean() + then.fields["travel"][:, 1].sum()
+    assert found[mean_phase] == pytest.approx(expected)
+    table = mg.analyse_tracks("run.h5", measures=[mean_phase, "dull.speed"]).table
+    assert table["mean_phase"][1] == pytest.approx(expected)
+    assert table["dull.speed"][1] == pytest.approx(speeds_of(then)[5:10].mean())
+
+
+def test_a_sweep_measures_groups():
+    options = {"groups": {"fast": {"birds": 5}}, "steps": 0, "repeats": 1, "engine": "numpy"}
+    table = mg.sweep(
+        "vicsek", {"fast.flight.speed": [1, 2]}, measures="fast.speed,rest.speed", out="sweep", **options
+    )
+    assert table[["fast.speed", "rest.speed"]].to_numpy() == pytest.approx(np.array([[1, 0.03], [2, 0.03]]))
+    assert pickle.loads(pickle.dumps(measure_named("fast.speed"))) is measure_named("fast.speed")
+    with pytest.raises(mg.InputError, match="unknown group 'slow'"):
+        mg.sweep("vicsek", {"dt": [1]}, measures="slow.speed", **options)

@@ -7,7 +7,7 @@ import wgpu
 from murmur_gpu.gpu.measure.clusters import ClusterFinder
 from murmur_gpu.gpu.runtime.kernel import Kernel, submit
 from murmur_gpu.gpu.step.memory import FlockMemory
-from murmur_gpu.gpu.step.queries import label_kernel
+from murmur_gpu.gpu.step.queries import label_pass
 
 
 class BirdLabels:
@@ -27,10 +27,9 @@ class BirdLabels:
         return self._finder.labels
 
     def numbers(self, name: str) -> wgpu.GPUBuffer:
-        """An f32 a bird, and not a u32: its group's number or a field, as `label_kernel` names them."""
+        """An f32 a bird, and not a u32: its group's number or a field, as `label_pass` names them."""
         if name not in self._numbers:
-            labels = self._memory.storage(4 * self._memory.sizes.total)
-            self._numbers[name] = labels, label_kernel(self._memory, name, labels)
+            self._numbers[name] = label_pass(self._memory, name)
         labels, kernel = self._numbers[name]
         submit(self._memory.device, [kernel])
         return labels

@@ -16,10 +16,14 @@ from murmur_gpu.gpu.measure.clusters import ClusterFinder
 from murmur_gpu.gpu.measure.nearest_search import NearestSearch
 from murmur_gpu.gpu.runtime.kernel import Kernel, Resource, submit
 from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.gpu.runtime.readback import read_buffer
 from murmur_gpu.gpu.runtime.shader import Source, compose
 from murmur_gpu.gpu.runtime.table import Table
 from murmur_gpu.gpu.step.memory import FlockMemory
+from murmur_gpu.gpu.step.queries import label_pass
+from murmur_gpu.gpu.step.shader_key import words
 from murmur_gpu.gpu.step.sizes import GROUP
+from murmur_gpu.gpu.step.transfer import fields_from
 from murmur_gpu.measure.correlation import FLUCTUATIONS, POOLS, Draw, is_pooled
 from murmur_gpu.measure.declaration import Stage
 from murmur_gpu.models.model import Model
@@ -66,6 +70,7 @@ class MeasurePasses:
         self._stages: dict[str, list[Kernel]] = {}
         self.done: set[Stage] = set()
         self._finder: ClusterFinder | None = None
+        self._numbers: dict[str, tuple[wgpu.GPUBuffer, Kernel]] = {}  # of the fields
 
     def take_snapshot(self, models: Sequence[Model]) -> None:
         """Copy the flock as it is now, and take its means."""
@@ -80,6 +85,22 @@ class MeasurePasses:
             it.read().view(np.float32).reshape(shape).astype(np.float64) for it in self._tables
         )
         return places[..., :3], flights[..., :3], flights[..., 3]
+
+    def copy_fields(self, memory: FlockMemory) -> None:
+        """Only users' measures read them, so a queued reading does without."""
+        self._numbers = self._numbers or {
+            path: label_pass(memory, path) for path, _ in words(memory.key.fields)
+        }
+        if self._numbers:
+            submit(self.device, [kernel for _, kernel in self._numbers.values()])
+
+    def copied_fields(self) -> dict[str, Array]:
+        shape = self.sizes.replicas, self.sizes.birds
+        numbers = (
+            np.frombuffer(read_buffer(self.device, it), np.float32).reshape(shape)
+            for it, _ in self._numbers.values()
+        )
+        return fields_from(numbers, self.models[0].fields)
 
     def run_stages(self, stages: Iterable[Stage], unchanged: FlockMemory | None) -> None:
         """Those not yet done. `unchanged` is the flock's own memory, if it is still as in the snapshot."""

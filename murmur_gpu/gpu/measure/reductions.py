@@ -83,6 +83,13 @@ class Reductions(Flock):
             return curves[self.replica]
         return self.batch.host_flocks("this C(r)")[self.replica].correlation(of, pairs)
 
+    def why(self, measure: Measure) -> str:
+        return (
+            self.batch.host_flocks(measure)[self.replica].why(measure)
+            if measure.group
+            else super().why(measure)
+        )
+
     def _evaluate(self, measure: Measure) -> Any:
         if measure.stages is None or not self.batch.prepare(measure.stages):
             return self.batch.host_flocks(measure)[self.replica][measure]

@@ -14,7 +14,7 @@ from murmur_gpu.gpu.runtime.readback import read_buffer
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.measure.correlation import FLUCTUATIONS, Correlation, Draw
 from murmur_gpu.measure.declaration import MEASURES, Measure, Stage
-from murmur_gpu.measure.flock import HostFlock
+from murmur_gpu.measure.flock import HostFlock, flocks_of
 
 # Passes whose measurement is gone serve the next one.
 _spares: weakref.WeakKeyDictionary[FlockMemory, list[MeasurePasses]] = weakref.WeakKeyDictionary()
@@ -29,6 +29,7 @@ class DeviceSnapshot(ReducedBatch):
         weakref.finalize(self, spare.__setitem__, slice(None), [passes])
         self._memory, self._steps, self._taken_at = weakref.ref(memory), steps, steps()
         passes.take_snapshot(memory.models)
+        passes.copy_fields(memory)
         super().__init__(memory.sizes.birds, self._fetched(), set())
         if not self.records["unsure"].any():
             passes.done.add("gaps")  # every bird's nearest is a neighbour, so no second search is built
@@ -58,13 +59,10 @@ class DeviceSnapshot(ReducedBatch):
 
     def host_flocks(self, wanted: object) -> Sequence[HostFlock]:
         if not self.on_host:
-            rows = zip(self._passes.models, self.records, *self._passes.copied_birds(), strict=True)
-            self.on_host = [
-                HostFlock(
-                    model.space, model.neighbours, x + record["origin"], h, v, closest=record["closest"]
-                )
-                for model, record, x, h, v in rows
-            ]
+            places, *flight = self._passes.copied_birds()
+            places += self.records["origin"][:, None]
+            fields = self._passes.copied_fields()
+            self.on_host = flocks_of(self._passes.models, (places, *flight), fields, self.records["closest"])
         return self.on_host
 
     def cut_short(self, measure: Measure, replica: int) -> Any:

@@ -44,8 +44,8 @@ def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:
     return np.repeat(np.arange(birds), counts), others.astype(np.intp)
 
 
-def label_kernel(memory: FlockMemory, name: str, labels: wgpu.GPUBuffer) -> Kernel:
-    """A pass that fills `labels` with an f32 for each bird, by replica and id.
+def label_pass(memory: FlockMemory, name: str) -> tuple[wgpu.GPUBuffer, Kernel]:
+    """A new buffer, and a pass that fills it with an f32 for each bird, by replica and id.
 
     `name` is "group" for the group's number, a field's name, or a vector field's with ".x", ".y" or ".z".
     A vector's own name gives its length.
@@ -55,4 +55,5 @@ def label_kernel(memory: FlockMemory, name: str, labels: wgpu.GPUBuffer) -> Kern
     if name not in numbers:
         raise unknown_name("field", name, numbers)
     label = Source("<label>", f"fn label(me: Bird) -> f32 {{ return {numbers[name]}; }}")
-    return memory.kernel("step/label", extra={"labels": labels}, imports={"label_choice": label})
+    labels = memory.storage(4 * memory.sizes.total)
+    return labels, memory.kernel("step/label", extra={"labels": labels}, imports={"label_choice": label})

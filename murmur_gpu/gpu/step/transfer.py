@@ -1,7 +1,6 @@
 """Moving a `State` to the device and back."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +79,9 @@ def download(memory: FlockMemory, step: int, stem: str = "step/export") -> State
         spins=motion[..., 4:7].astype(np.float64),
         predators=predators,
         tallies=tallies,
-        fields=_unpacked(rows[2:], memory.models[0].fields),
+        fields=fields_from(
+            (row[..., word] for row in rows[2:] for word in range(4)), memory.models[0].fields
+        ),
     )
 
 
@@ -90,8 +91,8 @@ def _pack(rows: NDArray[np.float32], columns: Sequence[Array]) -> None:
         rows[word // 4, :, word % 4] = values
 
 
-def _unpacked(rows: NDArray[np.float32], fields: Fields) -> dict[str, Array]:
-    numbers = (rows[word // 4, ..., word % 4] for word in itertools.count())
+def fields_from(numbers: Iterator[NDArray[np.float32]], fields: Fields) -> dict[str, Array]:
+    """From an array for each of their numbers, in order."""
     stacks = {
         name: np.stack([next(numbers) for _ in range(it.width)], -1, dtype=np.float64)
         for name, it in fields.items()

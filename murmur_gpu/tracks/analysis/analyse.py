@@ -13,10 +13,12 @@ import pandas as pd
 from murmur_gpu.core.params import whole_number
 from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.errors import InputError
-from murmur_gpu.measure.analyse import analyse
+from murmur_gpu.measure.analyse import analyse, flock_from
 from murmur_gpu.measure.correlation import EXACT_PAIRS, MAX_PAIRS, Correlation
 from murmur_gpu.measure.declaration import Names, columns_named, in_set, listed
+from murmur_gpu.measure.flock import HostFlock
 from murmur_gpu.measure.motion import Histogram
+from murmur_gpu.measure.result import Measurement
 from murmur_gpu.measure.shape import nearest_distances
 from murmur_gpu.measure.stack import FlockStack
 from murmur_gpu.physics.vectors import length
@@ -90,7 +92,21 @@ def analyse_tracks(
     elif (share := max(_ALL_PAIRS // len(tracks), _LEAST_PAIRS_AN_ANIMAL * most)) < EXACT_PAIRS:
         pairs = share
 
-    def measured(frames: list[Frame], condition: Condition) -> _Measured:
+    # A recording's groups and fields are for those measures that are not built in.
+    individual = [it for it in wanted if not it.is_built_in and not it.stacked] if tracks.provenance else []
+    common = [it for it in wanted if it not in individual]
+
+    def measured(indices: Indices, frames: list[Frame], condition: Condition) -> _Measured:
+        part = measured_alike(frames, condition)
+        if individual and part.numbers:
+            flocks = [
+                _recorded_flock(tracks, *it, condition, pairs)
+                for it in zip(indices.tolist(), frames, strict=True)
+            ]
+            part.numbers.update(Measurement(flocks, batched=True).as_dict(individual))
+        return part
+
+    def measured_alike(frames: list[Frame], condition: Condition) -> _Measured:
         space, neighbourhood = condition
         positions, velocities = np.zeros((2, len(frames), len(frames[0].animals), 3))
         positions[..., : tracks.dim] = [frame.positions for frame in frames]
@@ -103,8 +119,8 @@ def analyse_tracks(
         is_small = 0 < taken <= _STACK_PAIRS and _pairs_taken(positions.shape[1], None) <= EXACT_PAIRS
         if is_small and not space.periodic and neighbourhood.rule != "all":  # which would link the frames
             stack = FlockStack(space, neighbourhood, positions, velocities, taken)
-            numbers = {it.name: it.evaluate(it.stacked, stack, (len(frames),)) for it in wanted if it.stacked}
-            if others := [it for it in wanted if not it.stacked]:
+            numbers = {it.name: it.evaluate(it.stacked, stack, (len(frames),)) for it in common if it.stacked}
+            if others := [it for it in common if not it.stacked]:
                 numbers |= analyse(*arrays, condition.params, pairs=pairs).as_dict(others)
             return _Measured(numbers, stack.speeds, stack.nearest, stack.sums, stack.pairs, stack.distances)
         result = analyse(*arrays, condition.params, pairs=pairs)
@@ -113,7 +129,7 @@ def analyse_tracks(
         counts = np.array([curve.pairs for curve in curves])
         sums = np.array([curve.values for curve in curves]) * counts
         middles = np.array([curve.distances for curve in curves])
-        return _Measured(result.as_dict(wanted), length(velocities), nearest, sums, counts, middles)
+        return _Measured(result.as_dict(common), length(velocities), nearest, sums, counts, middles)
 
     columns = {it.name: np.full(len(tracks), np.nan) for it in wanted}
     animals = np.zeros(len(tracks), np.intp)
@@ -157,6 +173,20 @@ def analyse_tracks(
     )
 
 
+def _recorded_flock(
+    tracks: Tracks, index: int, frame: Frame, condition: Condition, pairs: int | None
+) -> HostFlock:
+    groups = {
+        name: range(*np.searchsorted(frame.animals, (it.start, it.stop)))
+        for name, it in tracks.group_ids(index).items()
+    }
+    fields = {
+        name: np.pad(it, [(0, 0), (0, 3 - tracks.dim)]) if it.ndim > 1 else it
+        for name, it in frame.fields.items()
+    }
+    return flock_from(*condition, frame.positions, frame.velocities, pairs, fields=fields, groups=groups)
+
+
 def _histogram(binned: LogHistogram) -> Histogram:
     edges = binned.edges(_HISTOGRAM_BINS, 0.99)
     return Histogram(edges, binned.within(edges).astype(np.intp))
@@ -183,14 +213,14 @@ def _stacks(tracks: Tracks, conditions: list[Condition], pairs: int | None) -> I
 
 
 def _in_threads(
-    work: Callable[[list[Frame], Condition], _Measured], stacks: Iterator[_Stack]
+    work: Callable[[Indices, list[Frame], Condition], _Measured], stacks: Iterator[_Stack]
 ) -> Iterator[tuple[Indices, _Measured]]:
     """In order, and reading no further ahead than the threads need."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     pending: deque[tuple[Indices, Future[_Measured]]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for indices, frames, condition in stacks:
-            pending.append((indices, pool.submit(work, frames, condition)))
+            pending.append((indices, pool.submit(work, indices, frames, condition)))
             if len(pending) > threads + 1:
                 done, future = pending.popleft()
                 yield done, future.result()
