@@ -16,6 +16,7 @@ from murmur_gpu.physics.random import (
     random_direction,
     random_normal,
     random_normals,
+    random_turn,
     random_uniform,
 )
 from murmur_gpu.physics.space import Space
@@ -64,6 +65,7 @@ __all__ = [
     "random_direction",
     "random_normal",
     "random_normals",
+    "random_turn",
     "random_uniform",
     "rotated",
     "scaled",

@@ -1,14 +1,20 @@
 """The named models."""
 
+import math
 from dataclasses import replace
 
 from murmur_gpu.models.model import Clock, Model
 from murmur_gpu.models.scene import Scene
+from murmur_gpu.physics.motion.active_brownian import ActiveBrownian
 from murmur_gpu.physics.motion.clamped_euler import ClampedEuler
+from murmur_gpu.physics.motion.diffusing_turn import DiffusingTurn
 from murmur_gpu.physics.motion.inertial_spin import InertialSpin
 from murmur_gpu.physics.motion.inertial_turn import InertialTurn
 from murmur_gpu.physics.motion.instant_turn import InstantTurn
 from murmur_gpu.physics.motion.limited_turn import LimitedTurn
+from murmur_gpu.physics.motion.overdamped import Overdamped
+from murmur_gpu.physics.motion.self_propulsion import SelfPropulsion
+from murmur_gpu.physics.motion.turn_then_fly import TurnThenFly
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.predators.falcon import Falcon, Peregrine
 from murmur_gpu.physics.predators.hawk import Hawk
@@ -21,23 +27,30 @@ from murmur_gpu.physics.rules.copied_roll import CopiedRoll
 from murmur_gpu.physics.rules.course_alignment import CourseAlignment
 from murmur_gpu.physics.rules.direction_noise import DirectionNoise
 from murmur_gpu.physics.rules.edge_cohesion import EdgeCohesion
+from murmur_gpu.physics.rules.fading_alignment import FadingAlignment
 from murmur_gpu.physics.rules.force_limit import ForceLimit
 from murmur_gpu.physics.rules.gaussian_angle_noise import GaussianAngleNoise
 from murmur_gpu.physics.rules.heading_average import HeadingAverage
 from murmur_gpu.physics.rules.kicks import Kicks
 from murmur_gpu.physics.rules.level import Level, PullingLevel
 from murmur_gpu.physics.rules.linear_separation import LinearSeparation
+from murmur_gpu.physics.rules.morse_force import MorseForce
+from murmur_gpu.physics.rules.phase_attraction import PhaseAttraction
 from murmur_gpu.physics.rules.pillars import Pillars
 from murmur_gpu.physics.rules.repulsion import Repulsion
 from murmur_gpu.physics.rules.roost_attraction import PullingRoostAttraction, RoostAttraction
+from murmur_gpu.physics.rules.social_direction import SocialDirection
+from murmur_gpu.physics.rules.species_alignment import SpeciesAlignment
 from murmur_gpu.physics.rules.summed_zones import SummedZones
 from murmur_gpu.physics.rules.uniform_angle_noise import UniformAngleNoise
+from murmur_gpu.physics.rules.vectorial_noise import VectorialNoise
 from murmur_gpu.physics.rules.velocity_alignment import VelocityAlignment
 from murmur_gpu.physics.rules.walls import Walls
 from murmur_gpu.physics.rules.wind import Wind
 from murmur_gpu.physics.rules.zones import Zones
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.starts.cloud import Cloud
+from murmur_gpu.physics.starts.square import PhasedSquare, Square
 
 _STARLING = Model(
     rules=(
@@ -124,6 +137,92 @@ _COUZIN_2002 = replace(
     neighbours=Neighbourhood(rule="metric", radius=15),
 )
 
+_PLANE = Space(dim=2)
+_ALL_PAIRS = Neighbourhood(rule="all")
+# For flocks a few metres across that fly at about 1 m/s.
+_SMALL_HAWK = Hawk(position=(3, 3, 0), alarm_radius=2, bubble=0.2, weight=3, speed=1.5)
+
+_COUZIN_LEADERS = Model(
+    rules=(SocialDirection(), Walls(weight=3), GaussianAngleNoise(strength=0.01)),
+    motion=LimitedTurn(speed=1, turn_rate=math.degrees(2)),
+    predator=replace(_SMALL_HAWK, alarm_radius=6),
+    neighbours=Neighbourhood(rule="metric", radius=6),
+    space=_PLANE,
+    start=Square(),
+    clock=Clock(dt=0.2),
+).with_groups({"informed": {"birds": 10, "goal.weight": 0.5}})
+
+_DORSOGNA = Model(
+    rules=(MorseForce(), Walls(margin=1)),
+    motion=SelfPropulsion(),
+    predator=_SMALL_HAWK,
+    neighbours=_ALL_PAIRS,
+    space=_PLANE,
+    start=Square(density=12.5),
+    clock=Clock(dt=0.02),
+)
+
+_SWARMALATOR = Model(
+    rules=(PhaseAttraction(), Walls(weight=1, margin=0.5)),
+    motion=Overdamped(),
+    predator=replace(_SMALL_HAWK, alarm_radius=0.5, bubble=0.1, weight=1, speed=0.3),
+    neighbours=_ALL_PAIRS,
+    space=_PLANE,
+    start=PhasedSquare(density=100, speed=0),
+    clock=Clock(dt=0.1),
+)
+
+_CUCKER_SMALE = Model(
+    rules=(FadingAlignment(), Walls(weight=1, margin=1)),
+    motion=SelfPropulsion(propulsion=0, friction=0),
+    predator=_SMALL_HAWK,
+    neighbours=_ALL_PAIRS,
+    space=_PLANE,
+    start=Square(density=4, speed=0, spread=1),
+    clock=Clock(dt=0.05),
+)
+
+
+def _periodic_square(side: float) -> Space:
+    return Space(dim=2, boundary="periodic", box=(side, side, side))
+
+
+def _filling(side: float, birds: int) -> Cloud:
+    """At random in that square, and as densely should the user open it."""
+    return Cloud(centre=(side / 2,) * 3, density=birds / side**2, shape=(1, 1, 1), order=0)
+
+
+# The mean heading plus η ξ̂ points the way of the paper's sum of n headings plus η n ξ̂.
+_VICSEK_VECTORIAL = Model(
+    rules=(HeadingAverage(), Walls(weight=1, margin=1), VectorialNoise()),
+    motion=TurnThenFly(),
+    predator=replace(_SMALL_HAWK, alarm_radius=5, speed=0.7),
+    neighbours=Neighbourhood(rule="metric", radius=1),
+    space=_periodic_square(64),
+    start=_filling(64, 8192),
+    clock=Clock(dt=1),
+)
+
+_NONRECIPROCAL = Model(
+    rules=(SpeciesAlignment(), Walls(weight=3, margin=2)),
+    motion=DiffusingTurn(),
+    predator=replace(_SMALL_HAWK, speed=0.7),
+    neighbours=replace(_ALL_PAIRS, radius=1),
+    space=_periodic_square(32),
+    start=_filling(32, 4000),
+    clock=Clock(dt=0.05),
+).with_groups({"a": {"share": 0.5, "alignment.others": 0.25}, "b": {"share": 0.5, "alignment.others": -0.25}})
+
+_ACTIVE_BROWNIAN = Model(
+    rules=(LinearSeparation(weight=50, radius=1), Walls(weight=50, margin=0.5)),
+    motion=ActiveBrownian(),
+    predator=_SMALL_HAWK,
+    neighbours=Neighbourhood(rule="metric", radius=1),
+    space=_periodic_square(51.2),
+    start=_filling(51.2, 2000),
+    clock=Clock(dt=0.005),
+)
+
 PRESETS = {
     scene.preset: scene
     for scene in [
@@ -136,5 +235,12 @@ PRESETS = {
         Scene("vicsek", _VICSEK, birds=100, setting="sea"),
         Scene("couzin", _COUZIN, birds=100, setting="sea"),
         Scene("couzin-2002", _COUZIN_2002, birds=100, setting="sea"),
+        Scene("couzin-leaders", _COUZIN_LEADERS, birds=100, setting="sea"),
+        Scene("dorsogna", _DORSOGNA, birds=200, setting="sea"),
+        Scene("swarmalator", _SWARMALATOR, birds=400, setting="sea"),
+        Scene("cucker-smale", _CUCKER_SMALE, birds=100, setting="sea"),
+        Scene("vicsek-vectorial", _VICSEK_VECTORIAL, birds=8192, setting="sea"),
+        Scene("nonreciprocal", _NONRECIPROCAL, birds=4000, setting="sea"),
+        Scene("active-brownian", _ACTIVE_BROWNIAN, birds=2000, setting="sea"),
     ]
 }

@@ -16,6 +16,8 @@ SCATTER_STREAM = 8
 ANGLE_STREAM = 10
 WEAVE_STREAM = 12
 ESCAPE_STREAM = 14
+TURN_STREAM = 16  # six
+JOLT_STREAM = 22  # six
 OWN_STREAM = 1000  # this and all above it are left to users' rules
 
 _GOLDEN = np.uint32(0x9E3779B9)
@@ -64,6 +66,11 @@ def random_normals(keys: Words, tick: int, stream: int, dim: int) -> Array:
     """Vectors of such numbers, from six streams. In 2D, z is 0."""
     parts = [random_normal(keys, tick, stream + 2 * axis) * (axis < dim) for axis in range(3)]
     return np.stack(parts, axis=-1)
+
+
+def random_turn(keys: Words, tick: int, stream: int, dim: int) -> Array:
+    """Rotation vectors with a normal number for each axis that a heading can turn about: in 2D, only z."""
+    return random_normals(keys, tick, stream, 3) * (dim == 3, dim == 3, 1)
 
 
 def random_direction(keys: Words, tick: ArrayLike, stream: int, dim: int) -> Array:

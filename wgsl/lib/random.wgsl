@@ -31,6 +31,11 @@ fn random_normals(key: u32, tick: u32, stream: u32, dim: u32) -> vec3f {
     return vec3f(random_normal(key, tick, stream), random_normal(key, tick, stream + 2u), z);
 }
 
+fn random_turn(key: u32, tick: u32, stream: u32, dim: u32) -> vec3f {
+    let turn = random_normals(key, tick, stream, 3u);
+    return select(vec3f(0.0, 0.0, turn.z), turn, dim == 3u);
+}
+
 fn random_direction(key: u32, tick: u32, stream: u32, dim: u32) -> vec3f {
     let azimuth = (2.0 * random_uniform(key, tick, stream) - 1.0) * PI;
     let z = select(0.0, 2.0 * random_uniform(key, tick, stream + 1u) - 1.0, dim == 3u);
