@@ -1,9 +1,11 @@
 """The arguments that `view` and `render` share, and the view that they describe."""
 
+import functools
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,12 +24,28 @@ Size = Annotated[str, typer.Option(metavar="WxH", help="Width and height in pixe
 CameraName = Annotated[
     str | None, typer.Option("--camera", help="ground, orbit, bird or predator.  [default: the scene's]")
 ]
-Colour = Annotated[str, typer.Option(help="plumage, agitation, heading, speed, neighbours or cluster.")]
+Setting = Annotated[
+    str | None, typer.Option(help="dusk, sea, or plain: a figure for a paper.  [default: the scene's]")
+]
+Colour = Annotated[
+    str | None,
+    typer.Option(help="plumage, agitation, heading, speed, neighbours or cluster.  [default: the setting's]"),
+]
+Glyphs = Annotated[str, typer.Option(help="In the plain setting: arrows, dots or automatic.")]
+Trail = Annotated[
+    float | None,
+    typer.Option(
+        help="In the plain setting: simulated seconds that trails cover; 0 for none.  [default: to suit]"
+    ),
+]
 BirdFile = Annotated[
     Path | None, typer.Option("--bird", help="A GLB model to draw in place of the starling.")
 ]
 BirdScale = Annotated[
-    float | None, typer.Option(help="Draw birds 1 to 10 times life size.  [default: the scene's]")
+    float | None,
+    typer.Option(
+        help="Draw birds 1 to 10 times life size, or glyphs 0.1 to 10 times theirs.  [default: the scene's]"
+    ),
 ]
 
 
@@ -60,32 +78,56 @@ def replay_of(tracks: "Tracks", frame: int | None, scene: "Scene") -> "Replay":
 
 @dataclass(frozen=True)
 class Choices:
-    look: "Look"
-    camera: str | None
-    bird: "Bird | None"
-    bird_scale: float | None
+    """The options that say how a flock is drawn. Those that are None are left to the scene."""
 
-    @classmethod
-    def checked(
-        cls, camera: str | None, colour: str, bird: Path | None, bird_scale: float | None, quality: str | None
-    ) -> Self:
-        from murmur_gpu.render import Look, load_bird
+    setting: str | None
+    camera: str | None
+    colour: str | None
+    glyphs: str
+    trail: float | None
+    bird: Path | None
+    bird_scale: float | None
+    quality: str | None
+
+    def __post_init__(self) -> None:
         from murmur_gpu.viewer.rig import CAMERAS
 
-        if camera is not None and camera not in CAMERAS:
-            raise unknown_name("camera", camera, CAMERAS)
-        scale = 1.0 if bird_scale is None else bird_scale
-        look = Look(colour=colour, quality=quality or "high", bird_scale=scale)
-        return cls(look, camera, None if bird is None else load_bird(bird), bird_scale)
+        if self.camera is not None and self.camera not in CAMERAS:
+            raise unknown_name("camera", self.camera, CAMERAS)
+        if self.trail is not None and not 0 <= self.trail < math.inf:
+            raise InputError(f"--trail must be 0 or more seconds, not {self.trail:g}")
+
+    def checked(self, scene: "Scene") -> "Scene":
+        """`scene` in the chosen setting. What cannot be drawn in it is refused, before anything flies."""
+        from murmur_gpu.render.look import Units
+        from murmur_gpu.viewer.staging import staged, usual_colour
+
+        scene = replace(scene, setting=scene.setting if self.setting is None else self.setting)
+        scale = 1.0 if self.bird_scale is None else self.bird_scale
+        colour = usual_colour(scene) if self.colour is None else self.colour
+        staged(self._look, scene, Units(), colour=colour, bird_scale=scale)
+        if scene.setting == "plain" and self.bird:
+            raise InputError("--bird needs --setting dusk or sea; the plain setting draws arrows or dots")
+        if scene.setting != "plain" and (self.trail or self.glyphs != "automatic"):
+            raise InputError("--trail and --glyphs need --setting plain")
+        _ = self._bird
+        return scene
 
     def view_of(self, shown: "Scene | Controller") -> "View":
         from murmur_gpu.viewer.controller import Controller
         from murmur_gpu.viewer.view import View
 
-        return View(
-            shown if isinstance(shown, Controller) else Controller(shown),
-            self.look,
-            self.bird,
-            self.camera,
-            self.bird_scale,
-        )
+        controller = shown if isinstance(shown, Controller) else Controller(shown)
+        return View(controller, self._look, self._bird, self.camera, self.bird_scale, self.colour, self.trail)
+
+    @property
+    def _look(self) -> "Look":
+        from murmur_gpu.render import Look
+
+        return Look(quality=self.quality or "high", glyphs=self.glyphs)
+
+    @functools.cached_property
+    def _bird(self) -> "Bird | None":
+        from murmur_gpu.render import load_bird
+
+        return None if self.bird is None else load_bird(self.bird)

@@ -31,9 +31,12 @@ def render(
     seconds: Annotated[float, typer.Option(help="The film's length.")] = 10.0,
     fps: Annotated[int, typer.Option(min=1, max=240, help="The film's frames a second.")] = 30,
     size: picture_options.Size = "1920x1080",
+    setting: picture_options.Setting = None,
     camera: picture_options.CameraName = None,
     zoom: Annotated[float, typer.Option(help="Magnify the camera's own framing.")] = 1.0,
-    colour: picture_options.Colour = "plumage",
+    colour: picture_options.Colour = None,
+    glyphs: picture_options.Glyphs = "automatic",
+    trail: picture_options.Trail = None,
     bird: picture_options.BirdFile = None,
     bird_scale: picture_options.BirdScale = None,
     quality: Annotated[str, typer.Option(help="draft, low, medium or high.")] = "high",
@@ -65,12 +68,15 @@ def render(
             raise InputError(f"{name} must be from {low:.3g} to {high:g}, not {value:g}")
     pixels = picture_options.parsed_size(size)
     film.check_format(out, pixels)
-    choices = picture_options.Choices.checked(camera, colour, bird, bird_scale, quality)
+    choices = picture_options.Choices(setting, camera, colour, glyphs, trail, bird, bird_scale, quality)
+    if tracks:
+        described = choices.checked(track_options.scene_for(tracks, model, birds, seed, settings))
+    else:
+        described = choices.checked(picture_options.shown_scene(scene, birds, seed, settings))
 
     def draw() -> None:
         length = seconds
         if tracks:
-            described = track_options.scene_for(tracks, model, birds, seed, settings)
             replay = picture_options.replay_of(tracks, frame, described)
             if replay.replaying:
                 lasts = replay.duration / replay.rate
@@ -81,7 +87,7 @@ def render(
                 length = min(seconds, lasts - start + 1 / fps)
             view = choices.view_of(replay)
         else:
-            view = choices.view_of(picture_options.shown_scene(scene, birds, seed, settings))
+            view = choices.view_of(described)
         view.check_size(pixels)
         view.rig.magnify(zoom)
 
@@ -91,9 +97,9 @@ def render(
             progress_bar() as bar,
             film.film_writer(out, pixels, fps) if film.is_film(out) else still as write,
         ):
-            flying = bar.add_task("Flying", total=film.lead_in_stops(start), visible=start > 0)
+            flying = bar.add_task("Flying", total=len(film.lead_in(view, start)), visible=start > 0)
             drawing = bar.add_task("Drawing", total=frames)
-            for due in film.shots(view, pixels[0] / pixels[1], start, frames, fps):
+            for due in film.shots(view, pixels, start, frames, fps):
                 if due:
                     write(view.picture(pixels))
                 bar.advance(drawing if due else flying)

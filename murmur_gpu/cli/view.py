@@ -21,8 +21,11 @@ def view(
     engine: options.EngineName = None,
     settings: options.Settings = None,
     size: picture_options.Size = "1280x720",
+    setting: picture_options.Setting = None,
     camera: picture_options.CameraName = None,
-    colour: picture_options.Colour = "plumage",
+    colour: picture_options.Colour = None,
+    glyphs: picture_options.Glyphs = "automatic",
+    trail: picture_options.Trail = None,
     bird: picture_options.BirdFile = None,
     bird_scale: picture_options.BirdScale = None,
     quality: Annotated[
@@ -38,17 +41,19 @@ def view(
     SCENE may also be a recording or real tracks, which are replayed.
     """
     pixels = picture_options.parsed_size(size)
-    choices = picture_options.Choices.checked(camera, colour, bird, bird_scale, quality)
+    choices = picture_options.Choices(setting, camera, colour, glyphs, trail, bird, bird_scale, quality)
     if tracks := track_options.named_tracks(scene, reading, frame, model):
         described = track_options.scene_for(tracks, model, birds, seed, settings)
     else:
         described = picture_options.shown_scene(scene, birds, seed, settings)
+    described = choices.checked(described)
 
     from murmur_gpu.render.asset import preload_assets
     from murmur_gpu.simulation import Simulation
     from murmur_gpu.viewer.window import has_display
 
-    if displayed := has_display():
+    displayed = has_display()
+    if displayed and described.setting != "plain":
         preload_assets()
     engine = options.chosen_engine(engine)
     if engine == "gpu" and displayed:

@@ -130,11 +130,11 @@ PRESETS = {
         Scene("starling", _STARLING, birds=24_000),
         Scene("starling-metric", _STARLING.with_values({"neighbours.rule": "metric"}), birds=24_000),
         Scene("starling-field", _STARLING_FIELD, birds=24_000),
-        Scene("school", _SCHOOL, birds=250, setting="sea"),
-        Scene("swarm", _SWARM, birds=250, setting="sea"),
-        Scene("mill", _MILL, birds=150, setting="sea"),
-        Scene("vicsek", _VICSEK, birds=100, setting="sea"),
-        Scene("couzin", _COUZIN, birds=100, setting="sea"),
-        Scene("couzin-2002", _COUZIN_2002, birds=100, setting="sea"),
+        Scene("school", _SCHOOL, birds=250),
+        Scene("swarm", _SWARM, birds=250),
+        Scene("mill", _MILL, birds=150),
+        Scene("vicsek", _VICSEK, birds=100),
+        Scene("couzin", _COUZIN, birds=100),
+        Scene("couzin-2002", _COUZIN_2002, birds=100),
     ]
 }

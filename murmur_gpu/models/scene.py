@@ -8,10 +8,15 @@ from murmur_gpu.errors import unknown_name
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_rules import with_own_rules
 from murmur_gpu.physics.contract import Rule
+from murmur_gpu.physics.motion.clamped_euler import ClampedEuler
+from murmur_gpu.physics.motion.inertial_spin import InertialSpin
+from murmur_gpu.physics.motion.inertial_turn import InertialTurn
 
 MAX_BIRDS = 2**28  # in all replicas together; slots and cells must fit in 32 bits
 MAX_SEED = 2**32 - 1
-SETTINGS = ("dusk", "sea")
+SETTINGS = ("dusk", "sea", "plain")
+# The motion laws of birds. A model with any other is drawn plain.
+_SCENERY = {InertialTurn: "dusk", InertialSpin: "dusk", ClampedEuler: "sea"}
 
 
 @dataclass(frozen=True)
@@ -20,9 +25,12 @@ class Scene:
     model: Model
     birds: int
     seed: int = 0
-    setting: str = "dusk"  # the scenery that it is drawn in
+    setting: str = ""  # that it is drawn in; if left out, the one that suits its model
 
     def __post_init__(self) -> None:
+        if not self.setting:
+            suited = (name for law, name in _SCENERY.items() if isinstance(self.model.motion, law))
+            object.__setattr__(self, "setting", next(suited, "plain"))
         if self.setting not in SETTINGS:
             raise unknown_name("setting", self.setting, SETTINGS)
 

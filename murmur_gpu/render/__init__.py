@@ -2,17 +2,16 @@
 
 from murmur_gpu.render.bird import Bird, load_bird
 from murmur_gpu.render.camera import Camera
-from murmur_gpu.render.declarations import COLOUR_MODES
+from murmur_gpu.render.colouring import COLOUR_MODES
 from murmur_gpu.render.flock import FlockBuffers
 from murmur_gpu.render.landscape import GROUND_OBSERVER
-from murmur_gpu.render.look import QUALITIES, SCENES, Look
+from murmur_gpu.render.look import QUALITIES, Look
 from murmur_gpu.render.renderer import Renderer
 
 __all__ = [
     "COLOUR_MODES",
     "GROUND_OBSERVER",
     "QUALITIES",
-    "SCENES",
     "Bird",
     "Camera",
     "FlockBuffers",

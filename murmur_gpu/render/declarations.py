@@ -4,10 +4,10 @@ from murmur_gpu.core import state
 from murmur_gpu.gpu.runtime.layout import Struct, declared
 from murmur_gpu.gpu.runtime.shader import Source
 
-COLOUR_MODES = ("plumage", "agitation", "heading", "speed", "neighbours", "cluster")
 MAX_PILLARS = 32
 MAX_LINKS = 256
 BOX_EDGES = 12
+PALETTE_STEPS = 64
 
 POSING_GROUP = 64  # threads
 FINE_CAPACITY = 4096  # birds
@@ -15,6 +15,12 @@ COARSE_CAPACITY = 131072
 SHOULDER = 0.06  # wingspans from the spine, where the wings hinge
 DRAW_WORDS = 5  # of an indirect draw; the tally begins with one each for fine, coarse and predators' meshes
 FIRST_BOUND = 3 * DRAW_WORDS  # then come four words a view; see coverage.wgsl
+
+GLYPH_CAPACITY = 131072  # birds
+TRAIL_CAPACITY = 2048  # birds
+TRAIL_POINTS = 32
+RING_SEGMENTS = 48
+PILLAR_LINES = 2 * RING_SEGMENTS + 2  # its foot, its top and its two sides
 
 STRIPS = 32  # of the panorama
 WIND_PERIOD = 3600.0  # s in which the clouds drift round a circle, so that f32 never runs out
@@ -44,13 +50,17 @@ FRAME = Struct(
         "sea": "f32",  # 0 at dusk, 1 at sea
         "box": "vec3f",
         "outlined": "f32",  # 1 to draw the box's edges
-        **dict.fromkeys(["birds", "colour_mode", "pillar_count", "zero"], "u32"),
+        **dict.fromkeys(["birds", "pillar_count", "zero"], "u32"),
+        **dict.fromkeys(["tinted", "colours_wrap", "plain", "periodic"], "u32"),  # 0 or 1
+        **dict.fromkeys(["glyph_length", "dot_width", "line_width"], "f32"),  # px
+        "arrow_speed": "f32",  # m/s below which a bird is a dot
     },
 )
 FRAMES = Struct(
     "Frames",
     {
         "slots": (FRAME, 2),  # only the first is filled; see frame.wgsl
+        "palette": ("vec4f", PALETTE_STEPS + 1),
         "pillars": ("vec4f", MAX_PILLARS),  # x, y, radius
         "predator_accelerations": ("vec4f", state.MAX_PREDATORS),
     },
@@ -64,8 +74,19 @@ POSE = Struct(
         "tint": "vec4f",
     },
 )
+GLYPH = Struct("Glyph", {"place": "vec4f", "colour": "vec4f", "pointing": "vec4f"})  # see glyph.wgsl
+TRAILS = Struct(
+    "Trails",
+    {
+        "ages": ("vec4f", TRAIL_POINTS // 4),  # of each point of the ring, in trails' lengths
+        "newest": "u32",  # the point that this frame writes
+        "stride": "u32",  # ids from one bird with a trail to the next; 0 for no trails
+        "elapsed": "f32",  # s since the point before it
+    },
+)
+TRAIL_POINT = Struct("TrailPoint", {"position": "vec3f", "colour": "u32"})  # alpha is 0 after a jump
+LEGEND = Struct("Legend", {"area": "vec4f", "bar": "vec4f", "size": "vec2f"})  # left, top, right, bottom; px
 LINK = Struct("Link", {"start": "vec3f", "end": "vec3f"})  # in the world, m
 LINKS = Struct("Links", {"count": "u32", "segments": (LINK, MAX_LINKS)})
 
-_TINTS = {f"TINT_{name.upper()}": index for index, name in enumerate(COLOUR_MODES)}
-DECLARATIONS = {"render/declarations": Source("<render/declarations>", declared(globals() | _TINTS))}
+DECLARATIONS = {"render/declarations": Source("<render/declarations>", declared(globals()))}

@@ -7,23 +7,27 @@ from numpy.typing import NDArray
 
 from murmur_gpu.render.bird import Bird
 from murmur_gpu.render.camera import Camera
-from murmur_gpu.render.declarations import COLOUR_MODES, FRAME, FRAMES
+from murmur_gpu.render.colouring import PLAIN_COLOUR, palette
+from murmur_gpu.render.declarations import FRAME, FRAMES
 from murmur_gpu.render.landscape import stack_height
 from murmur_gpu.render.look import PREDATOR_SPANS, Look
 from murmur_gpu.render.sky import sky_tick
 from murmur_gpu.render.stage import Setup
 
 CLOCK_PERIOD = 240.0  # s; every animation repeats a whole number of times in it, so f32 never runs out
+_LONGEST_GLYPH = 0.06  # of the picture's height, however near the camera comes
+_SHORTEST_ARROW = 7.0  # px
+_NEVER = 1e30
 
 
 def frame_uniforms(
-    setup: Setup, camera: Camera, look: Look, bird: Bird, birds: int, time: float, lead: float
+    setup: Setup, camera: Camera, look: Look, bird: Bird | None, birds: int, time: float, lead: float
 ) -> NDArray[Any]:
-    """A `FRAMES` record for the direct view."""
+    """A `FRAMES` record for the direct view. The plain setting needs no `bird`."""
     right, up, forward = camera.axes()
-    pillars = look.pillars if look.scene == "sea" else ()
-    low, high = look.speed_range if look.colour == "speed" else look.neighbour_range
-    frames = FRAMES.record()
+    pillars = look.pillars if look.scene != "dusk" else ()
+    colouring = look.colouring
+    frames = FRAMES.record(palette=palette(colouring.kind))
     frames["slots"][0] = FRAME.record(
         eye=camera.eye,
         clock=time % CLOCK_PERIOD / CLOCK_PERIOD,
@@ -33,11 +37,11 @@ def frame_uniforms(
         orthographic=camera.view_height is not None,
         forward=forward,
         half_extent=camera.half_extent(setup.size),
-        colour_range=(low, max(high, low + 1e-3)),
+        colour_range=colouring.span,
         size=setup.size,
         mirror_size=setup.mirror_size,
-        areas=bird.areas,
-        albedo=bird.albedo,
+        areas=bird.areas if bird else 0,
+        albedo=bird.albedo if bird else PLAIN_COLOUR,
         wingspan=look.wingspan,
         predator_span=PREDATOR_SPANS[look.predator] * look.life_size * look.bird_scale,
         stack_height=stack_height(look),
@@ -49,10 +53,26 @@ def frame_uniforms(
         sea=look.scene == "sea",
         box=look.box,
         outlined=look.boundary == "periodic" or (look.boundary == "walls" and bool(camera.view_height)),
+        periodic=look.boundary == "periodic",
         birds=birds,
-        colour_mode=COLOUR_MODES.index(look.colour),
+        tinted=setup.tinted,
+        colours_wrap=colouring.wraps,
         pillar_count=len(pillars),
+        **(_plain_values(setup.size, camera, look) if look.plain else {}),
     )
     for field, rows in (("pillars", pillars), ("predator_accelerations", look.predator_accelerations)):
         frames[field][: len(rows), :3] = np.reshape(rows, (-1, 3))
     return frames
+
+
+def _plain_values(size: tuple[int, int], camera: Camera, look: Look) -> dict[str, float]:
+    length = size[1] * min(look.glyph_length / (2 * camera.half_extent(size)[1]), _LONGEST_GLYPH)
+    length *= look.bird_scale
+    automatic = look.resting_speed if length >= _SHORTEST_ARROW else _NEVER
+    return {
+        "plain": True,
+        "glyph_length": length,
+        "dot_width": min(max(0.5 * length, 3.0), length),  # the smallest fill their room, or would look pale
+        "line_width": max(min(size) / 540, 1.0),
+        "arrow_speed": {"automatic": automatic, "arrows": -1.0, "dots": _NEVER}[look.glyphs],
+    }

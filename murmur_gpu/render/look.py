@@ -1,9 +1,12 @@
 """The choices that change the picture and leave the simulation alone."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.render.declarations import COLOUR_MODES, MAX_PILLARS
+from murmur_gpu.models.scene import SETTINGS
+from murmur_gpu.render.colouring import COLOURINGS, Colouring
+from murmur_gpu.render.declarations import MAX_PILLARS
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,24 @@ QUALITIES = {
     "medium": Quality(1, 1, 2, 12.0, 36.0, (6144, 1024)),
     "high": Quality(4, 1, 2, 8.0, 24.0, (6144, 1024)),
 }
-SCENES = ("dusk", "sea")
+GLYPHS = ("automatic", "arrows", "dots")
 WINGSPAN = 0.38  # m
 PREDATOR_SPANS = {"falcon": 1.0, "hawk": 1.05}  # m
+
+
+@dataclass(frozen=True)
+class Units:
+    """What a key says. Real tracks have their own units, and may be drawn larger or faster than life."""
+
+    length: str = "m"
+    time: str = "s"
+    length_factor: float = 1.0  # of those lengths in a metre as drawn
+    speed_factor: float = 1.0  # likewise
+
+    @property
+    def pace(self) -> float:
+        """Metres as drawn that a bird of speed 1 covers in a unit of time."""
+        return self.speed_factor / self.length_factor
 
 
 @dataclass(frozen=True)
@@ -41,29 +59,50 @@ class Look:
     colour: str = "plumage"
     quality: str = "high"
     predator: str = "falcon"
-    speed_range: tuple[float, float] = (8.0, 16.0)  # m/s at the ends of the colour scale
-    neighbour_range: tuple[float, float] = (0.0, 20.0)
-    box: tuple[float, float, float] = (150.0, 150.0, 60.0)  # m
+    colourings: Mapping[str, Colouring] = field(default_factory=COLOURINGS.copy)  # that `colour` may name
+    fitted_span: tuple[float, float] = (8.0, 16.0)  # for a colouring that has none
+    units: Units = Units()
+    box: tuple[float, float, float] = (150.0, 150.0, 60.0)  # m; in 2D its height is 0
     boundary: str = "walls"  # the sea's shore lies outside walls, and a periodic box is outlined
     lift: float = 0.0  # m by which the flock, the predator and the box are drawn above where they are
     predator_accelerations: tuple[tuple[float, ...], ...] = ()  # m/s², which each banks into
     pillars: tuple[tuple[float, float, float], ...] = ()  # x, y and radius of each sea stack, m
+    # The rest are for the plain setting.
+    glyphs: str = "automatic"
+    glyph_length: float = 1.0  # m, before `bird_scale`
+    resting_speed: float = 0.0  # below which a bird has no direction to show
+    trail: float = 0.0  # simulated time that a trail covers
+    rate: float = 1.0  # simulated time in a second of the renderer's
+
+    @property
+    def plain(self) -> bool:
+        return self.scene == "plain"
 
     @property
     def wingspan(self) -> float:
-        """Of a bird as it is drawn, m."""
-        return WINGSPAN * self.life_size * self.bird_scale
+        """Of a bird as it is drawn, or the length of its arrow, m."""
+        return (self.glyph_length if self.plain else WINGSPAN * self.life_size) * self.bird_scale
+
+    @property
+    def colouring(self) -> Colouring:
+        chosen = self.colourings[self.colour]
+        return chosen if chosen.span else replace(chosen, span=self.fitted_span)
 
     def __post_init__(self) -> None:
         for kind, name, known in (
-            ("scene", self.scene, SCENES),
-            ("colour mode", self.colour, COLOUR_MODES),
+            ("scene", self.scene, SETTINGS),
+            ("colour mode", self.colour, tuple(self.colourings)),
+            ("glyph", self.glyphs, GLYPHS),
             ("quality", self.quality, tuple(QUALITIES)),
             ("predator", self.predator, tuple(PREDATOR_SPANS)),
         ):
             if name not in known:
                 raise unknown_name(kind, name, known)
-        if not 1 <= self.bird_scale <= 10:
-            raise InputError(f"bird_scale is {self.bird_scale}; it must be from 1 to 10")
+        if not (least := least_scale(self.scene)) <= self.bird_scale <= 10:
+            raise InputError(f"bird_scale is {self.bird_scale}; it must be from {least:g} to 10")
         if len(self.pillars) > MAX_PILLARS:
             raise InputError(f"there are {len(self.pillars)} pillars; at most {MAX_PILLARS} can be drawn")
+
+
+def least_scale(setting: str) -> float:
+    return 0.1 if setting == "plain" else 1.0

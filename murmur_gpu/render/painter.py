@@ -32,6 +32,7 @@ class Style:
     fragment: str = "fragment"  # the entry point
     blended: bool = False  # with premultiplied alpha
     tests_depth: bool = False  # and writes it, unless blended
+    hides: bool = False  # writes depth even so
     instance: tuple[int, ...] = ()  # floats in each attribute of vertex buffer 0
     vertex: tuple[int, ...] = ()  # and of vertex buffer 1
 
@@ -67,7 +68,7 @@ def _pipeline(device: wgpu.GPUDevice, style: Style, surface: Surface) -> wgpu.GP
     }
     depth: Any = {
         "format": DEPTH_FORMAT,
-        "depth_write_enabled": style.tests_depth and not style.blended,
+        "depth_write_enabled": style.tests_depth and (style.hides or not style.blended),
         "depth_compare": "greater" if style.tests_depth else "always",
     }
     return device.create_render_pipeline(

@@ -5,18 +5,20 @@ from wgpu.backends.wgpu_native import GPURenderPassEncoder, ffi, lib
 
 
 class RenderPass:
-    """It starts transparent, unless it draws `over` what its target holds. Depth starts infinitely far."""
+    """It starts transparent or `white`, unless it draws `over` its target. Depth starts infinitely far."""
 
     def __init__(
         self,
         depth: wgpu.GPUTextureView | None = None,
         multisampled: wgpu.GPUTextureView | None = None,
         over: bool = False,
+        white: bool = False,
     ) -> None:
         self._depth, self._multisampled = depth, multisampled
         colour = self._colour = ffi.new("WGPURenderPassColorAttachment *")
         colour.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
         colour.loadOp = lib.WGPULoadOp_Load if over else lib.WGPULoadOp_Clear
+        colour.clearValue = [float(white)] * 4
         colour.storeOp = lib.WGPUStoreOp_Discard if multisampled else lib.WGPUStoreOp_Store
         self._descriptor = ffi.new("WGPURenderPassDescriptor *")
         self._descriptor.colorAttachmentCount, self._descriptor.colorAttachments = 1, colour

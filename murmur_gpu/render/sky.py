@@ -4,8 +4,7 @@ import math
 
 import wgpu
 
-from murmur_gpu.gpu.runtime.device import takes_gpu_path
-from murmur_gpu.gpu.runtime.kernel import Resource
+from murmur_gpu.gpu.runtime.kernel import Resources
 from murmur_gpu.render import landscape
 from murmur_gpu.render.declarations import STRIPS, WIND_PERIOD
 from murmur_gpu.render.look import QUALITIES, Look, Quality
@@ -22,23 +21,13 @@ def sky_tick(time: float, quality: Quality) -> int:
 
 
 class Sky:
-    def __init__(self, device: wgpu.GPUDevice, frame: wgpu.GPUBuffer) -> None:
+    def __init__(self, device: wgpu.GPUDevice, shared: Resources) -> None:
         self._device = device
         self._panoramas: dict[tuple[int, int], wgpu.GPUTextureView] = {}
         self._baked: dict[wgpu.GPUTextureView, tuple[str, int]] = {}  # the scene and the tick
-        linear = {"mag_filter": "linear", "min_filter": "linear"}
-        blend_levels = "linear" if takes_gpu_path(device) else "nearest"
-        self.resources: dict[str, Resource] = {
-            "noise": mipmapped(device, [landscape.noise_image()], "rgba8unorm"),
-            "clamped": device.create_sampler(**linear, mipmap_filter=blend_levels),
-            "tiled": device.create_sampler(
-                **linear, mipmap_filter=blend_levels, address_mode_u="repeat", address_mode_v="repeat"
-            ),
-        }
+        self.noise = mipmapped(device, [landscape.noise_image()], "rgba8unorm")
         self._pass = RenderPass(over=True)
-        self._painter = Painter(
-            device, Style("sky"), Surface(SKY_FORMAT), {**self.resources, "frames": frame}
-        )
+        self._painter = Painter(device, Style("sky"), Surface(SKY_FORMAT), {**shared, "noise": self.noise})
 
     def panorama(self, quality: Quality) -> wgpu.GPUTextureView:
         if quality.sky_size not in self._panoramas:

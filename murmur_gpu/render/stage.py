@@ -26,6 +26,7 @@ class Setup:
     format: str
     quality: Quality
     tinted: bool  # the coverage buffer then holds colour too
+    plain: bool
 
     @property
     def size(self) -> tuple[int, int]:
@@ -37,7 +38,7 @@ class Setup:
 
     @property
     def mirror_size(self) -> tuple[int, int]:
-        return self.divided(self.quality.mirror_divisor)
+        return (0, 0) if self.plain else self.divided(self.quality.mirror_divisor)
 
     @property
     def coverage_bytes(self) -> int:
@@ -60,6 +61,26 @@ class Setup:
             )
 
 
+class Output:
+    """Blending and resolving must happen in linear light, so other targets get a copy of an sRGB picture."""
+
+    def __init__(self, device: wgpu.GPUDevice, setup: Setup, shared: Resources) -> None:
+        setup.check(device)
+        self.format = setup.format.removesuffix("-srgb") + "-srgb"
+        self.picture = None  # to draw into, in place of the target
+        if (self.format, setup.size) != (setup.format, setup.target_size):
+            self.picture, self._pass = canvas(device, setup.size, self.format), RenderPass()
+            style = Style("copy", "unchanged" if self.format == setup.format else "encoded")
+            self._copy = Painter(device, style, Surface(setup.format), {**shared, "picture": self.picture})
+
+    def record(self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTextureView) -> None:
+        if self.picture:
+            render = self._pass.begin(encoder, target)
+            self._copy.bind(render)
+            render.draw(3)
+            render.end()
+
+
 class Stage:
     """Draws the reflection, then sky and water, then the picture itself."""
 
@@ -71,32 +92,26 @@ class Stage:
         meshes: BirdMeshes,
         shared: Resources,
     ) -> None:
-        setup.check(device)
+        self._output = Output(device, setup, shared)
         self._scenery, self._meshes = scenery, meshes
-        # Blending and resolving must happen in linear light, so other targets get a copy of an sRGB picture.
-        format = setup.format.removesuffix("-srgb") + "-srgb"
-        samples = setup.quality.samples
-        self._picture = (
-            None
-            if (format, setup.size) == (setup.format, setup.target_size)
-            else canvas(device, setup.size, format)
-        )
+        format, samples = self._output.format, setup.quality.samples
         multisampled = canvas(device, setup.size, format, samples) if samples > 1 else None
         self._main_pass = RenderPass(canvas(device, setup.size, DEPTH_FORMAT, samples), multisampled)
-        self._plain_pass = RenderPass()
+        self._backdrop_pass = RenderPass()
         self._mirror = canvas(device, setup.mirror_size, format)
         self._mirror_pass = RenderPass(canvas(device, setup.mirror_size, DEPTH_FORMAT))
         self._backdrop = canvas(device, setup.divided(setup.quality.backdrop_divisor), BACKDROP_FORMAT)
-        self.coverage = device.create_buffer(
+        self._coverage = device.create_buffer(
             size=setup.coverage_bytes, usage=wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST
         )
         direct: dict[str, Resource] = {
             **shared,
             **meshes.resources,
-            "coverage": self.coverage,
+            "coverage": self._coverage,
             "mirror": self._mirror,
             "backdrop": self._backdrop,
         }
+        self.resources = direct
         mirrored = {**direct, "frames": shared["mirrored_frame"]}
         main, reflection = Surface(format, samples, has_depth=True), Surface(format, has_depth=True)
         specks = Style("specks", "tinted" if setup.tinted else "in_plumage", blended=True)
@@ -110,12 +125,10 @@ class Stage:
         self._specks = Painter(device, specks, main, direct)
         self._birds = meshes.painters(main, direct)
         self._links = Painter(device, Style("link", blended=True), main, direct)
-        self._encode = self._picture and Painter(
-            device,
-            Style("copy", "unchanged" if format == setup.format else "encoded"),
-            Surface(setup.format),
-            {**shared, "picture": self._picture},
-        )
+
+    def clear(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        self._meshes.clear(encoder)
+        encoder.clear_buffer(self._coverage)
 
     def record(
         self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTextureView, scenery_in_front: bool
@@ -126,13 +139,13 @@ class Stage:
         render.draw(6)
         render.end()
 
-        render = self._plain_pass.begin(encoder, self._backdrop)
+        render = self._backdrop_pass.begin(encoder, self._backdrop)
         for painter in self._sky_and_water:
             painter.bind(render)
             render.draw(6)
         render.end()
 
-        render = self._main_pass.begin(encoder, self._picture or target)
+        render = self._main_pass.begin(encoder, self._output.picture or target)
         self._enlarge.bind(render)
         render.draw(3)
         if not scenery_in_front:
@@ -145,12 +158,7 @@ class Stage:
         self._links.bind(render)
         render.draw(6, BOX_EDGES + MAX_LINKS)
         render.end()
-
-        if self._encode:
-            render = self._plain_pass.begin(encoder, target)
-            self._encode.bind(render)
-            render.draw(3)
-            render.end()
+        self._output.record(encoder, target)
 
 
 def _divided(size: tuple[int, int], divisor: int) -> tuple[int, int]:

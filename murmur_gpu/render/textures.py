@@ -1,10 +1,12 @@
-"""Making textures: empty ones to draw into, and mipmapped ones from images."""
+"""Making textures, empty to draw into or mipmapped from images, and their samplers."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import wgpu
 from PIL import Image
+
+from murmur_gpu.gpu.runtime.device import takes_gpu_path
 
 
 def canvas(
@@ -38,6 +40,16 @@ def mipmapped(device: wgpu.GPUDevice, images: Sequence[Image.Image], format: str
             )
             bands = tuple(band.reduce(2) for band in bands)
     return texture.create_view(dimension="2d-array")
+
+
+def samplers(device: wgpu.GPUDevice) -> dict[str, wgpu.GPUSampler]:
+    """Those of wgsl/render/filtering.wgsl."""
+    blend_levels = "linear" if takes_gpu_path(device) else "nearest"
+    filters = {"mag_filter": "linear", "min_filter": "linear", "mipmap_filter": blend_levels}
+    return {
+        "clamped": device.create_sampler(**filters),
+        "tiled": device.create_sampler(**filters, address_mode_u="repeat", address_mode_v="repeat"),
+    }
 
 
 def _layers(images: int) -> int:

@@ -10,7 +10,6 @@ from murmur_gpu.errors import DeviceError, InputError
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.gpu.runtime.queue import queue_of
 from murmur_gpu.io.scene_file import write_scene
-from murmur_gpu.render import COLOUR_MODES
 from murmur_gpu.viewer.film import write_picture
 from murmur_gpu.viewer.gauges import Gauges
 from murmur_gpu.viewer.pace import Pace
@@ -56,7 +55,8 @@ class AppState:
         self.shows_panel = not self.shows_panel
 
     def next_colour(self) -> None:
-        colour = COLOUR_MODES[(COLOUR_MODES.index(self.view.look.colour) + 1) % len(COLOUR_MODES)]
+        names = list(self.view.look.colourings)
+        colour = names[(names.index(self.view.look.colour) + 1) % len(names)]
         self.view.look = replace(self.view.look, colour=colour)
         self.tell(f"Colour: {colour}")
 

@@ -14,6 +14,7 @@ from murmur_gpu.gpu.runtime.readback_ring import ReadbackRing
 from murmur_gpu.gpu.runtime.shader import Source
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.physics.probes import MAX_PROBES, probe_ids
+from murmur_gpu.render.colouring import Colouring
 from murmur_gpu.render.declarations import LINKS, MAX_LINKS
 
 _NOBODY = 0xFFFFFFFF
@@ -24,7 +25,8 @@ _TARGETS = Struct(  # positions count from the origin
         "origin": "vec3f",
         "predators": (_FLIER, MAX_PREDATORS),
         "bird": _FLIER,
-        "probes": ("vec4f", MAX_PROBES),
+        "probes": ("vec4f", MAX_PROBES),  # w is the speed
+        "numbers": ("f32", MAX_PROBES),
     },
 )
 # An id, and a line of sight as `pick` takes it.
@@ -53,6 +55,8 @@ class CameraTargets:
 
     time: float
     probes: Array  # the positions of a few birds that stand for the flock
+    speeds: Array  # theirs
+    numbers: Array  # and what they are coloured by
     predators: tuple[Flier, ...]
     bird: Flier | None
     neighbours: int  # of that bird
@@ -77,13 +81,15 @@ class TargetFinder:
             "nearest": self._nearest,
             "links": links,
         }
-        self._kernels: dict[str, Kernel] = {}
+        self._kernels: dict[object, Kernel] = {}
         self._readback = ReadbackRing[float](device, targets)
         self._latest: CameraTargets | None = None
 
-    def read(self, time: float, lead: float, bird: int | None, wait: bool = False) -> CameraTargets:
+    def read(
+        self, time: float, lead: float, bird: int | None, colouring: Colouring, wait: bool = False
+    ) -> CameraTargets:
         """Ask after the flock as it is at `time`, and return the latest answer, a frame or two old."""
-        kernels = [self._kernel("locate_flock", groups=1)]
+        kernels = [self._kernel("locate_flock", 1, colouring)]
         if bird is not None:
             self._device.queue.write_buffer(self._request, 0, _REQUEST.record(lead=lead, bird=bird).tobytes())
             kernels.append(self._kernel("link_neighbours"))
@@ -105,11 +111,13 @@ class TargetFinder:
             distance, bird = np.frombuffer(read_buffer(self._device, self._nearest), _NEAREST.dtype).item()
         return None if bird == _NOBODY else int(bird)
 
-    def _kernel(self, stem: str, groups: int | None = None) -> Kernel:
-        if stem not in self._kernels:
-            imports = {"viewer/declarations": _DECLARATIONS}
-            self._kernels[stem] = self.memory.kernel(f"viewer/{stem}", groups, self._resources, imports)
-        return self._kernels[stem]
+    def _kernel(self, stem: str, groups: int | None = None, colouring: Colouring | None = None) -> Kernel:
+        if (stem, colouring) not in self._kernels:
+            imports = {"viewer/declarations": _DECLARATIONS, **(colouring.provided if colouring else {})}
+            self._kernels[stem, colouring] = self.memory.kernel(
+                f"viewer/{stem}", groups, self._resources, imports
+            )
+        return self._kernels[stem, colouring]
 
     def _unpacked(self, data: bytearray, time: float) -> CameraTargets:
         record = np.frombuffer(data, _TARGETS.dtype)[0]
@@ -118,7 +126,15 @@ class TargetFinder:
             Flier(origin + position, np.array(velocity, np.float64)) if present else None
             for position, present, velocity, _ in (*record["predators"].tolist(), record["bird"].tolist())
         )
-        probes = origin + record["probes"][: len(probe_ids(self.memory.sizes.birds)), :3]
+        count = len(probe_ids(self.memory.sizes.birds))
+        probes, numbers = (record[name][:count].astype(np.float64) for name in ("probes", "numbers"))
+        neighbours = int(record["bird"]["neighbours"])
         return CameraTargets(
-            time, probes, tuple(filter(None, predators)), bird, int(record["bird"]["neighbours"])
+            time,
+            origin + probes[:, :3],
+            probes[:, 3],
+            numbers,
+            tuple(filter(None, predators)),
+            bird,
+            neighbours,
         )

@@ -8,6 +8,7 @@ from murmur_gpu.core.params import whole_number
 from murmur_gpu.errors import InputError
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.scene import MAX_SEED, Scene
+from murmur_gpu.render.look import Units
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.viewer.clock import StepClock, natural_rate
 
@@ -23,6 +24,7 @@ class Controller:
     def __init__(self, scene: Scene) -> None:
         self.clock = StepClock()
         self.paused = False
+        self.scene = scene
         self.restart(scene)
 
     @property
@@ -47,6 +49,13 @@ class Controller:
     def flock_state(self) -> object:
         """Equal from one frame to the next only if the birds and their neighbours are."""
         return self.simulation.gpu.memory, self.simulation.steps, self.model.neighbours
+
+    @property
+    def units(self) -> Units:
+        return Units()
+
+    def choose_setting(self, setting: str) -> None:
+        self.scene = replace(self.scene, setting=setting)
 
     def restart(self, scene: Scene) -> None:
         self.simulation = Simulation(scene)

@@ -35,25 +35,34 @@ def is_film(path: Path) -> bool:
     return path.suffix.lower() == ".mp4"
 
 
-def shots(view: View, aspect: float, start: float, frames: int, fps: int) -> Iterator[bool]:
+def shots(view: View, size: tuple[int, int], start: float, frames: int, fps: int) -> Iterator[bool]:
     """Fly for `start` seconds and then through `frames` frames, yielding whether a picture is due.
 
     The clock stops at fixed times, so the same command always gives the same pictures.
     """
     controller = view.controller
     shown = -math.inf
-    stops = [(start - i / _AIMS_A_SECOND, False) for i in range(lead_in_stops(start), 0, -1)]
+    settling = _settling_seconds(view)
+    stops = [(seconds, False) for seconds in lead_in(view, start)]
     for seconds, due in [*stops, *((start + frame / fps, True) for frame in range(frames))]:
-        if not controller.replaying or seconds >= start - _SETTLING_SECONDS:
+        if not controller.replaying or seconds >= start - settling:
             controller.go_to(seconds * controller.rate)
-        if seconds >= start - _SETTLING_SECONDS:
-            view.aim(aspect, seconds - shown, wait=True)
+        if seconds >= start - settling:
+            view.aim(size[0] / size[1], seconds - shown, wait=True)
             shown = seconds
+            if not due:
+                view.extend_trails(size)
         yield due
 
 
-def lead_in_stops(start: float) -> int:
-    return int(start * _AIMS_A_SECOND)
+def lead_in(view: View, start: float) -> list[float]:
+    """The times at which the clock stops before the first picture. Trails need them closer together."""
+    close = 3 * _AIMS_A_SECOND if view.look.plain else _AIMS_A_SECOND
+    return [start - i / close for i in range(int(start * close), 0, -1)]
+
+
+def _settling_seconds(view: View) -> float:
+    return max(_SETTLING_SECONDS, (view.trail or 0.0) / view.controller.rate + 1 / _AIMS_A_SECOND)
 
 
 def write_picture(path: Path, picture: Picture) -> None:

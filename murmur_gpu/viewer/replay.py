@@ -21,6 +21,7 @@ from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import HUNT
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import TINY, length, unit_or
+from murmur_gpu.render.look import Units
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.viewer.clock import natural_rate
 from murmur_gpu.viewer.controller import Controller
@@ -88,6 +89,18 @@ class Replay(Controller):
     @property
     def flock_state(self) -> object:
         return super().flock_state, self._cursor
+
+    @property
+    def units(self) -> Units:
+        if self.tracks.provenance or not self.replaying:
+            return super().units
+        return Units(
+            self.tracks.length_unit, self.tracks.time_unit, 1 / self._scale, 1 / (self._scale * self.rate)
+        )
+
+    def choose_setting(self, setting: str) -> None:
+        super().choose_setting(setting)
+        self._staged = replace(self._staged, setting=setting)
 
     def restart(self, scene: Scene) -> None:
         super().restart(scene)

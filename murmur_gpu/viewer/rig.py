@@ -7,8 +7,10 @@ import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.errors import unknown_name
+from murmur_gpu.physics.vectors import UP
 from murmur_gpu.render import GROUND_OBSERVER, Camera
 from murmur_gpu.render.camera import Point
+from murmur_gpu.render.legend import legend_share
 from murmur_gpu.viewer.camera_targets import Flier
 
 CAMERAS = ("ground", "orbit", "bird", "predator")
@@ -16,6 +18,7 @@ _FIELD_OF_VIEW = 42.0  # degrees
 _LOWEST_EYE = GROUND_OBSERVER[2]  # m
 _SETTLING = 0.7  # s that the aim takes to catch up
 _FRAMING_SETTLING = 1.8  # s, and the zoom
+_PLAIN_SETTLING = 0.05  # s; with no scenery to jerk, the aim can keep close
 _ZOOMS = (0.02, 12.0)
 _STEEPEST = math.radians(88)
 
@@ -45,6 +48,7 @@ class Rig:
         )  # bearing and elevation from straight behind; from below, birds show against the sky
         self._eased: dict[str, Array] = {}
         self._elapsed = 0.0
+        self.framed_height = 1.0  # m that a plain picture would show with no zoom
         self._latest: Camera | None = None
         self.mode = "orbit"
         self.choose(mode)
@@ -74,12 +78,7 @@ class Rig:
     def aim(self, subject: Subject, aspect: float, elapsed: float) -> Camera:
         """The camera for a frame that comes `elapsed` seconds after the last."""
         self._elapsed = elapsed
-        points = subject.points
-        middle = _quantile(points, 0.5)
-        spread = np.linalg.norm(points - middle, axis=1)
-        farthest = 2 * _quantile(spread, 0.85) + 1e-9  # a stray must not take the camera with it
-        points = middle + (points - middle) * (farthest / np.maximum(spread, farthest))[:, None]
-        focus = (points.mean(axis=0) + (points.min(axis=0) + points.max(axis=0)) / 2) / 2
+        points, focus = _without_strays(subject.points)
         trailing = self._ease("centre", focus, _SETTLING)
         centre = (
             2 * self._eased["centre ahead"] - trailing
@@ -97,6 +96,29 @@ class Rig:
         else:
             self._latest = self._orbiting(points, centre, aspect, zoom, least)
         return self._latest
+
+    def aim_plain(self, subject: Subject, box: Array | None, aspect: float, elapsed: float) -> Camera:
+        """Orthographic, so that the scale bar holds throughout. It frames the corners `box`, or the flock."""
+        self._elapsed = elapsed
+        away = UP if subject.flat else _direction(self.bearing, self.elevation)
+        axes = Camera(_point(away), (0.0, 0.0, 0.0)).axes()
+        points, middle = _without_strays(subject.points)
+        centre = self._ease("centre", middle, _PLAIN_SETTLING)
+        zoom = math.exp(self._ease("zoom", math.log(self.zoom), 0.08)[0])
+        if box is not None:  # on zooming in, towards the flock
+            points = box
+            centre = box.mean(axis=0) + (centre - box.mean(axis=0)) * min(max(1.5 * (1 - zoom), 0.0), 1.0)
+        offsets = points - (middle if box is None else box.mean(axis=0))
+        reach = np.maximum(np.abs(offsets @ axes[:2].T).max(axis=0), subject.least_radius)
+        legend = legend_share(aspect)
+        needed = 2 * max(reach[0] / aspect, reach[1] / (1 - legend))
+        eased = self._ease("height", needed * (1.3 if box is None else 1.08), _FRAMING_SETTLING)[0]
+        self.framed_height = height = max(eased, needed * (1.15 if box is None else 1.03))
+        if subject.followed:
+            centre, height = subject.followed.position, min(height, 30 * subject.wingspan)
+        target = centre - axes[1] * legend / 2 * height * zoom
+        eye = target + away * 4 * max(float(np.linalg.norm(offsets, axis=1).max()), height)
+        return Camera(_point(eye), _point(target), view_height=height * zoom)
 
     def _from_above(
         self, subject: Subject, points: Array, centre: Array, aspect: float, zoom: float, least: float
@@ -144,6 +166,15 @@ class Rig:
             last = self._eased.get(key, value)
             value = self._eased[key] = last + share * (value - last)
         return value
+
+
+def _without_strays(points: Array) -> tuple[Array, Array]:
+    """The points, with any stray drawn in so that it cannot take the camera with it, and their middle."""
+    median = _quantile(points, 0.5)
+    spread = np.linalg.norm(points - median, axis=1)
+    farthest = 2 * _quantile(spread, 0.85) + 1e-9
+    points = median + (points - median) * (farthest / np.maximum(spread, farthest))[:, None]
+    return points, (points.mean(axis=0) + (points.min(axis=0) + points.max(axis=0)) / 2) / 2
 
 
 def _quantile(values: Array, share: float) -> Array:

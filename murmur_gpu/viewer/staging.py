@@ -3,13 +3,17 @@
 import itertools
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from murmur_gpu.core.state import Array
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.predators.falcon import Falcon
+from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
+from murmur_gpu.render.colouring import COLOURINGS, Colouring
+from murmur_gpu.render.look import Units
 from murmur_gpu.viewer.rig import Rig
 
 _SUN_AHEAD = math.radians(-75)  # the eye's bearing that puts the sunset behind the flock
@@ -29,6 +33,8 @@ def predator_name(scene: Scene) -> str:
 
 def first_rig(scene: Scene) -> Rig:
     space = scene.model.space
+    if scene.setting == "plain":
+        return Rig("orbit", math.radians(-62), math.radians(24))
     if _setting(scene) == "sea":
         # Birds show best against the sky, but a ring and the ways between stacks only from above.
         elevation = 0.85 if scene.model.obstacles else 0.55 if scene.preset == "mill" else -0.1
@@ -45,6 +51,8 @@ def first_rig(scene: Scene) -> Rig:
 def bird_scale(scene: Scene) -> float:
     """Times life size: enough for birds to be told apart when the whole scene is in view."""
     space = scene.model.space
+    if scene.setting == "plain":  # glyphs are fitted to the flock
+        return 1.0
     if space.boundary == "open":
         return 2.0 if space.dim == 3 else 3.5
     if scene.model.obstacles and space.dim == 3:  # seen from farther off
@@ -53,21 +61,38 @@ def bird_scale(scene: Scene) -> float:
     return float(np.clip(side / 22, 1, 6) if space.dim == 2 else np.clip(side / 28, 2, 6))
 
 
-def staged(look: Look, scene: Scene) -> Look:
-    """`look` with the scenery and the colour scales that suit the model."""
+def colourings(scene: Scene, units: Units) -> dict[str, Colouring]:
+    """Every way to colour the scene's birds, by name."""
+    cruise = scene.model.motion.cruising_speed * units.speed_factor
+    speed = replace(
+        COLOURINGS["speed"],
+        number=f"flight.w * {units.speed_factor:e}",
+        span=(0.7 * cruise, 1.3 * cruise) if cruise and scene.setting != "plain" else None,
+        unit=f"{units.length}/{units.time}",
+    )
+    return COLOURINGS | {"speed": speed}
+
+
+def usual_colour(scene: Scene) -> str:
+    return "heading" if scene.setting == "plain" else "plumage"
+
+
+def staged(look: Look, scene: Scene, units: Units, **changes: Any) -> Look:
+    """`look` with the scenery and the colourings that suit the model."""
     model = scene.model
-    speed = model.motion.cruising_speed
     return replace(
         look,
         scene=_setting(scene),
         predator=predator_name(scene),
-        speed_range=(0.7 * speed, 1.3 * speed),
+        colourings=colourings(scene, units),
+        units=units,
         box=(*model.space.box[:2], model.space.box[2] if model.space.dim == 3 else 0.0),
         boundary=model.space.boundary,
         life_size=1.0
         if model.space.boundary == "open"
         else min(max(model.space.box[: model.space.dim]) / 12, 1.0),
         pillars=model.obstacles,
+        **changes,
     )
 
 
@@ -92,8 +117,12 @@ def framed(scene: Scene, probes: Array) -> Array:
             1.25 if space.dim == 2 else 1.0
         )  # the flat view is snug
         return beyond
+    return corners(space)
+
+
+def corners(space: Space) -> Array:
     return space.flattened(np.array(list(itertools.product((0.0, 1.0), repeat=3))) * space.box)
 
 
 def _setting(scene: Scene) -> str:
-    return "sea" if scene.model.space.dim == 2 else scene.setting
+    return "sea" if scene.model.space.dim == 2 and scene.setting == "dusk" else scene.setting

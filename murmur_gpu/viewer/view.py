@@ -11,7 +11,9 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.gpu.measure.labels import BirdLabels
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.render import Bird, Camera, FlockBuffers, Look, Renderer
-from murmur_gpu.viewer import staging
+from murmur_gpu.render.colouring import COLOURINGS
+from murmur_gpu.render.look import least_scale
+from murmur_gpu.viewer import scales, staging
 from murmur_gpu.viewer.camera_targets import CameraTargets, Flier, TargetFinder
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.rig import Subject
@@ -19,11 +21,15 @@ from murmur_gpu.viewer.rig import Subject
 Place = tuple[float, float]  # in the picture: 0 to 1 from the left, and from the top
 
 _CLICK_SPREAD = 0.02  # of the picture's height: how far from a bird a click may fall
+_GLYPH_SETTLING = 0.8  # s
 _CLEARANCE = 6.0  # m above the water
 
 
 class View:
-    """Call `aim` and then `draw` or `picture`, once a frame."""
+    """Call `aim` and then `draw` or `picture`, once a frame.
+
+    What is left as None follows the scene and the flock. `trail` is in simulated seconds.
+    """
 
     def __init__(
         self,
@@ -32,15 +38,20 @@ class View:
         bird: Bird | None = None,
         camera: str | None = None,
         bird_scale: float | None = None,
+        colour: str | None = None,
+        trail: float | None = None,
     ) -> None:
         self.controller = controller
         self._own_scale = bird_scale
-        self.look = replace(look, bird_scale=bird_scale or staging.bird_scale(controller.scene))
+        self.trail = trail
+        self._usual_colour = "plumage"
+        self.look = look
         self.chosen: int | None = None  # the bird whose links are shown
-        self.rig = staging.first_rig(controller.scene)
+        self._restage()
+        if colour is not None:
+            self.look = replace(self.look, colour=colour)
         self.renderer = Renderer(shared_device(), bird)
         self._simulation = controller.simulation
-        self._stage = self._stage_key()
         self._finder: TargetFinder | None = None
         self._labelled: object = None  # the state of the flock, and the colour mode, that its labels are of
         self.lift = 0.0
@@ -62,29 +73,63 @@ class View:
 
     def aim(self, aspect: float, elapsed: float, wait: bool = False) -> None:
         """Find the flock and point the camera, `elapsed` seconds after the last time."""
-        controller, space = self.controller, self.controller.model.space
+        controller = self.controller
         fresh = self._finder is None or controller.simulation is not self._simulation
+        fresh |= self._stage != self._stage_key()
         finder = self._attached()
-        self.targets = seen = finder.read(controller.time, controller.clock.lead, self.chosen, wait)
-        points = staging.framed(controller.scene, seen.probes)
+        self.look = look = staging.staged(self.look, controller.scene, controller.units)
+        colouring = look.colourings[look.colour]
+        fitted = COLOURINGS["plumage"] if colouring.span else colouring
+        self.targets = seen = finder.read(controller.time, controller.clock.lead, self.chosen, fitted, wait)
+        if not colouring.span:
+            self.look = replace(look, fitted_span=scales.colour_span(look.fitted_span, seen.numbers))
+        followed = {"bird": seen.bird, "predator": seen.predator}.get(self.rig.mode)
+        followed = followed and followed.after(controller.shown_time - seen.time)
+        aim = self._aim_plain if look.plain else self._aim_over_water
+        aim(followed, aspect, math.inf if fresh else elapsed)
+        self._aspect = aspect
+        self._note_predators_turns(seen)
+
+    def _aim_over_water(self, followed: Flier | None, aspect: float, elapsed: float) -> None:
+        scene, space = self.controller.scene, self.controller.model.space
+        points = staging.framed(scene, self.targets.probes)
 
         # A model need not know of the water, so a flock that sinks is drawn higher than it is.
         sunk = space.dim == 3 and space.boundary != "walls"
         lift = max(_CLEARANCE - points[:, 2].min(), 0.0) if sunk else 0.0
-        self.lift += (lift - self.lift) * (1.0 if fresh else -math.expm1(-elapsed / 0.3))
+        self.lift += (lift - self.lift) * -math.expm1(-elapsed / 0.3)
         raised = np.array([0.0, 0.0, self.lift])
-
-        followed = {"bird": seen.bird, "predator": seen.predator}.get(self.rig.mode)
-        if followed:
-            followed = followed.after(controller.shown_time - seen.time)
-            followed = Flier(followed.position + raised, followed.velocity)
-        wingspan = staging.staged(self.look, controller.scene).wingspan
+        followed = followed and Flier(followed.position + raised, followed.velocity)
         subject = Subject(
-            points + raised, followed, wingspan, space.dim == 2, staging.least_radius(controller.scene)
+            points + raised, followed, self.look.wingspan, space.dim == 2, staging.least_radius(scene)
         )
-        self.camera = self.rig.aim(subject, aspect, math.inf if fresh else elapsed)
-        self._aspect = aspect
-        self._note_predators_turns(seen)
+        self.camera = self.rig.aim(subject, aspect, elapsed)
+
+    def _aim_plain(self, followed: Flier | None, aspect: float, elapsed: float) -> None:
+        controller, look, seen = self.controller, self.look, self.targets
+        space, birds, rate = controller.model.space, controller.scene.birds, controller.rate
+        speeds = seen.speeds * look.units.pace
+        # A lone bird, or a flock on one point, is framed by how far it flies.
+        least = 0.0 if np.ptp(seen.probes, axis=0).any() else float(speeds.max()) * rate or 1.0
+        box = None if space.boundary == "open" else staging.corners(space)
+        points = staging.corners(space) if space.periodic else seen.probes
+        subject = Subject(points, followed, look.wingspan, space.dim == 2, least if box is None else 0.0)
+        self.lift, self.camera = 0.0, self.rig.aim_plain(subject, box, aspect, elapsed)
+
+        suited = scales.glyph_length(seen.probes @ self.camera.axes()[:2].T, birds, self.rig.framed_height)
+        glyph = suited + (look.glyph_length - suited) * math.exp(-elapsed / _GLYPH_SETTLING)
+        trail = (
+            scales.trail_time(look.trail, speeds, birds, glyph, rate) if self.trail is None else self.trail
+        )
+        resting = scales.resting_speed(glyph, rate) / look.units.pace
+        self.look = replace(look, glyph_length=glyph, trail=trail, resting_speed=resting, rate=rate)
+
+    def extend_trails(self, size: tuple[int, int]) -> None:
+        """In place of `picture`, for a frame that nobody sees."""
+        if self.look.plain and self.look.trail:
+            self.renderer.extend_trails(
+                size, self._labelled_flock(), self.camera, self._full_look(), *self._times()
+            )
 
     def check_size(self, size: tuple[int, int]) -> None:
         self.renderer.check_size(size, self.look)
@@ -140,17 +185,28 @@ class View:
     def _attached(self) -> TargetFinder:
         """Keep up with a controller that has replaced its flock, or a flock that has replaced its memory."""
         simulation = self._simulation = self.controller.simulation
-        if self._stage != (stage := self._stage_key()):
-            self._stage, self.rig, self.chosen = stage, staging.first_rig(self.controller.scene), None
-            self.look = replace(
-                self.look, bird_scale=self._own_scale or staging.bird_scale(self.controller.scene)
-            )
+        if self._stage != self._stage_key():
+            self._restage()
         memory = simulation.gpu.memory
         if self._finder is None or self._finder.memory is not memory:
             self._finder = TargetFinder(memory, self.renderer.links)
             self._labels, self._labelled = BirdLabels(memory), None
             self._flock = FlockBuffers(simulation.birds, memory.provided, memory.resources)
         return self._finder
+
+    def _restage(self) -> None:
+        """For another kind of scene. A colour that the user has chosen stays, if the scene has it."""
+        scene, units = self.controller.scene, self.controller.units
+        self._stage, self.rig = self._stage_key(), staging.first_rig(scene)
+        self.chosen = None
+        colour, usual = self.look.colour, staging.usual_colour(scene)
+        if colour == self._usual_colour or colour not in staging.colourings(scene, units):
+            colour = usual
+        scale = max(self._own_scale or staging.bird_scale(scene), least_scale(scene.setting))
+        self._usual_colour, self.look = (
+            usual,
+            staging.staged(self.look, scene, units, colour=colour, bird_scale=scale),
+        )
 
     def _labelled_flock(self) -> FlockBuffers:
         colour = self.look.colour
@@ -163,7 +219,14 @@ class View:
     def _stage_key(self) -> object:
         scene = self.controller.scene
         space = scene.model.space
-        return scene.preset, scene.birds, space.dim, space.boundary, bool(scene.model.obstacles)
+        return (
+            scene.preset,
+            scene.setting,
+            scene.birds,
+            space.dim,
+            space.boundary,
+            bool(scene.model.obstacles),
+        )
 
     def _note_predators_turns(self, seen: CameraTargets) -> None:
         velocities = np.reshape([predator.velocity for predator in seen.predators], (-1, 3))
@@ -175,7 +238,7 @@ class View:
             self._predator_turns += (accelerations - self._predator_turns) * -math.expm1(-seconds / 0.15)
 
     def _full_look(self) -> Look:
-        look = staging.staged(self.look, self.controller.scene)
+        look = self.look
         if self.rig.mode == "bird" and not self.camera.view_height:  # enlarged birds would wall the eye in
             look = replace(look, bird_scale=max(look.bird_scale / 2, 1.0))
         return replace(look, lift=self.lift, predator_accelerations=tuple(map(tuple, self._predator_turns)))

@@ -7,7 +7,6 @@
 #import render/splat
 #import render/tint
 
-@bind var<storage, read> bird_labels: array<u32>;
 @bind var<storage, read_write> poses: array<Pose>;
 
 const MOST_REFLECTED = 250000u;  // of a larger flock the water shows a sample, each bird weighing more
@@ -61,11 +60,10 @@ fn bird_pose(slot: u32, place: vec4u, variation: vec4f) -> Pose {
     // 9 to 11 Hz, with a glide every 1.7 to 3.4 s.
     let wings = wing_angles(frame().clock, 2160.0 + floor(480.0 * variation.x), 70.0 + floor(70.0 * variation.y), variation.zw)
         * (0.4 + 0.6 * saturate(up.z));  // shallower in a steep bank, which deepens the dark band
-    var label = 0u;
-    if frame().colour_mode >= TINT_NEIGHBOURS {
-        label = bird_labels[min(place.w, arrayLength(&bird_labels) - 1u)];
+    var tint = vec4f();
+    if frame().tinted != 0u {
+        tint = bird_tint(slot, place.w, flight);
     }
-    let tint = bird_tint(flight, flock_heading(), label);
     return Pose(vec4f(seen, frame().wingspan), vec4f(flight.xyz, wings.x), vec4f(up, wings.y), tint);
 }
 

@@ -25,7 +25,7 @@ fn splat_point(pixel: vec2f, area: f32, splat: Splat) {
         if amount > 0u && all(place >= vec2f(0.0)) && all(place < view_size(splat.mirrored)) {
             let index = coverage_index(vec2u(place), splat.mirrored);
             atomicAdd(&coverage[index], amount);
-            if frame().colour_mode != 0u {
+            if frame().tinted != 0u {
                 let tinted = vec3u(splat.colour * f32(amount) + splat.rounding);
                 let plane = coverage_plane();
                 atomicAdd(&coverage[index + plane], tinted.r);

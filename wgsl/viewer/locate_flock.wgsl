@@ -1,5 +1,7 @@
 // Notes where the probes and the predators are, and forgets the last frame's chosen bird. One workgroup.
+#import bird_number
 #import lib/bird_pass
+#import lib/read/flights
 #import read/places
 #import viewer/declarations
 
@@ -9,7 +11,11 @@
 @compute @workgroup_size(MAX_PROBES)
 fn main(@builtin(local_invocation_index) thread: u32) {
     if thread < sizes.probes {
-        targets.probes[thread] = vec4f(position_of(load_places(flocks[0].probe_slots[thread])), 1.0);
+        let slot = flocks[0].probe_slots[thread];
+        let place = load_places(slot);
+        let flight = load_flights(slot);
+        targets.probes[thread] = vec4f(position_of(place), flight.w);
+        targets.numbers[thread] = bird_number(slot, place.w, flight);
     }
     if thread < PREDATORS {
         let predator = flocks[0].uniforms.predators[thread];

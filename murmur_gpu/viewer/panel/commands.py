@@ -8,12 +8,15 @@ from imgui_bundle import imgui
 
 from murmur_gpu.errors import InputError
 from murmur_gpu.models.presets import PRESETS
-from murmur_gpu.render import COLOUR_MODES, QUALITIES
+from murmur_gpu.models.scene import SETTINGS
+from murmur_gpu.render import QUALITIES
+from murmur_gpu.render.look import GLYPHS, least_scale
 from murmur_gpu.viewer import staging
 from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.panel.sliders import Sliders
 from murmur_gpu.viewer.panel.widgets import buttons, choice, explain, section, typed_number
 from murmur_gpu.viewer.rig import CAMERAS
+from murmur_gpu.viewer.scales import LONGEST_TRAIL
 
 _AUTOMATIC = "automatic"
 
@@ -74,12 +77,24 @@ class Commands:
 
     def _picture(self) -> None:
         app, view = self._app, self._app.view
+        if setting := choice("setting", app.controller.scene.setting, SETTINGS):
+            self._asked.append(lambda: app.controller.choose_setting(setting))
         if camera := choice("camera", view.rig.mode, CAMERAS, "Keys 1 to 4."):
             self._asked.append(lambda: view.choose_camera(camera))
-        if colour := choice("colour", view.look.colour, COLOUR_MODES, "C picks the next."):
+        if colour := choice("colour", view.look.colour, list(view.look.colourings), "C picks the next."):
             view.look = replace(view.look, colour=colour)
         clamped = imgui.SliderFlags_.always_clamp
-        changed, scale = imgui.slider_float("bird size", view.look.bird_scale, 1, 10, "%.1f × life", clamped)
+        if view.look.plain:
+            if glyphs := choice("glyphs", view.look.glyphs, GLYPHS):
+                view.look = replace(view.look, glyphs=glyphs)
+            longest = LONGEST_TRAIL * app.controller.rate
+            changed, trail = imgui.slider_float(
+                "trails", view.look.trail, 0, longest, f"%.2g {view.look.units.time}", clamped
+            )
+            if changed:
+                view.trail = trail
+        least, times = least_scale(view.look.scene), "%.1f ×" if view.look.plain else "%.1f × life"
+        changed, scale = imgui.slider_float("bird size", view.look.bird_scale, least, 10, times, clamped)
         if changed:
             view.look = replace(view.look, bird_scale=scale)
         flags = clamped | imgui.SliderFlags_.logarithmic

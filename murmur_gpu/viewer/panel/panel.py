@@ -11,6 +11,7 @@ from wgpu.utils.imgui import ImguiWgpuBackend
 from murmur_gpu.gpu.runtime.device import shared_device
 from murmur_gpu.gpu.runtime.failures import refusal_named
 from murmur_gpu.gpu.runtime.queue import queue_of
+from murmur_gpu.render.legend import legend_share
 from murmur_gpu.render.passes import RenderPass
 from murmur_gpu.viewer.app_state import AppState
 from murmur_gpu.viewer.controls import key_list
@@ -87,6 +88,8 @@ class Panel:
         imgui.new_frame()
         self._areas.clear()
         self.trials.update()
+        look = app.view.look
+        foot = 1 - legend_share(1.0) * (look.plain or look.colour != "plumage")  # clear of the legend
         if app.shows_panel:
             with self._window("Controls", (0, 0), width=_WIDTH):
                 imgui.push_item_width(em(10.5))
@@ -99,7 +102,7 @@ class Panel:
                 with self._window("Readouts", (1, 0), width=17):
                     show_readouts(app)
             if isinstance(app.controller, Replay):
-                with self._window("Timeline", (0.5, 1), width=_TIMELINE_WIDTH):
+                with self._window("Timeline", (0.5, foot), width=_TIMELINE_WIDTH):
                     show_timeline(app.controller, self._asked)
             if self.trials.job and self.trials.job.outcome:
                 between = imgui.get_io().display_size.x / em(1) - 2 * (_WIDTH + 2 * _MARGIN)
@@ -110,7 +113,7 @@ class Panel:
         message, said = app.notice
         if message and time.perf_counter() - said < _NOTICE_SECONDS:
             with self._window(
-                "Notice", (0.5, 0.8 if isinstance(app.controller, Replay) else 1), takes_input=False
+                "Notice", (0.5, foot - 0.2 * isinstance(app.controller, Replay)), takes_input=False
             ):
                 imgui.push_text_wrap_pos(em(40))
                 imgui.text_unformatted(message)

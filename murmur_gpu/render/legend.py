@@ -1,0 +1,194 @@
+"""The strip at the foot of a picture, as an image: the scale bar's label, the axes and the colour key."""
+
+import functools
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from murmur_gpu.core.state import Array
+from murmur_gpu.render.camera import Camera
+from murmur_gpu.render.colouring import PLAIN_COLOUR, Colouring, palette
+from murmur_gpu.render.look import Look
+
+HEIGHT = 5  # em
+_LEAST_EM = 6  # px; a picture too small for text has no legend
+_BAR_ROOM = 8.0  # em
+_GAP = 2.0  # em between parts
+_FINER = 3  # parts are drawn so many times too large, and reduced
+_SWATCH_ROWS = 3
+_MOST_SWATCHES = 8  # after which colours repeat
+
+
+def legend_share(aspect: float) -> float:
+    """Of a picture's height."""
+    return HEIGHT * 0.026 * min(1.0, aspect)
+
+
+def round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value) + 1e-9)
+    return power * next(digit for digit in (5, 2, 1) if digit * power <= value * (1 + 1e-6))
+
+
+@dataclass(frozen=True)
+class Legend:
+    """What the strip shows. It is drawn again only when this changes."""
+
+    width: int  # px
+    em: int  # px
+    colouring: Colouring
+    scale: str = ""  # the bar's length; only the plain setting has one
+    trail: str = ""
+    axes: tuple[tuple[float, float], ...] = ()  # where x, y and z point: right and up
+
+    def image(self) -> tuple[Image.Image, float]:
+        """The strip, and the middle of its scale bar in px from the left."""
+        em, gap = self.em, round(_GAP * self.em)
+        parts = [_scale_label(em, self.scale, self.trail)] if self.scale else []
+        parts += [_axes(em, self.axes)] if self.axes else []
+        if self.colouring.kind != "none":
+            key = _key(em, self.colouring).copy()
+            key.thumbnail((max(self.width - sum(part.width + gap for part in parts) - em, 1), key.height))
+            parts.append(key)
+        used = sum(part.width + gap for part in parts) - gap
+        left = (self.width - used) // 2
+        middle = left + parts[0].width / 2
+        strip = Image.new("RGBA", (self.width, HEIGHT * em), (255, 255, 255, 255 if self.scale else 0))
+        if not self.scale:
+            card = left - em, 0, left + used + em, strip.height + em
+            ImageDraw.Draw(strip).rounded_rectangle(card, em // 2, "white")
+        for part in parts:
+            strip.paste(part, (left, (strip.height - part.height) // 2))
+            left += part.width + gap
+        return strip, middle
+
+
+def legend_of(size: tuple[int, int], camera: Camera, look: Look) -> tuple[Legend, float] | None:
+    """With the scale bar's length in px, which follows the zoom from frame to frame."""
+    em = int(legend_share(size[0] / size[1]) * size[1] / HEIGHT)
+    if em < _LEAST_EM or (not look.plain and look.colouring.kind == "none"):
+        return None
+    if not look.plain:
+        return Legend(size[0], em, look.colouring), 0.0
+    units = look.units
+    pixel = 2 * camera.half_extent(size)[1] / size[1] * units.length_factor
+    length = round_down(_BAR_ROOM * em * pixel)
+    axes = tuple(map(tuple, camera.axes()[:2].T.round(2).tolist())) if look.box[2] else ()
+    trail = f"trails: {look.trail:g} {units.time}" if look.trail else ""
+    return Legend(size[0], em, look.colouring, f"{length:g} {units.length}", trail, axes), length / pixel
+
+
+class _Sketch:
+    """A part of the strip, drawn in em from its top left."""
+
+    def __init__(self, em: int, width: float) -> None:
+        self._unit = _FINER * em
+        self._image = Image.new("RGB", (_FINER * math.ceil(width * em), HEIGHT * self._unit), "white")
+        self._draw = ImageDraw.Draw(self._image)
+
+    def text(self, x: float, y: float, words: str, anchor: str = "mm", size: float = 1.0) -> None:
+        self._draw.text((x * self._unit, y * self._unit), words, "black", _font(size * self._unit), anchor)
+
+    def line(self, *coordinates: float) -> None:
+        self._draw.line([it * self._unit for it in coordinates], "black", round(0.07 * self._unit))
+
+    def fill(self, x: float, y: float, width: float, height: float, colours: Array) -> None:
+        """Stretch (rows, columns, 3) of linear light over a rectangle."""
+        left, top, *size = (round(it * self._unit) for it in (x, y, width, height))
+        encoded = np.where(colours < 0.0031308, 12.92 * colours, 1.055 * colours ** (1 / 2.4) - 0.055)
+        patch = Image.fromarray(np.round(255 * encoded).astype(np.uint8))
+        self._image.paste(patch.resize((size[0], size[1]), Image.Resampling.BILINEAR), (left, top))
+
+    def finished(self) -> Image.Image:
+        return self._image.reduce(_FINER)
+
+
+@functools.lru_cache(maxsize=8)
+def _font(size: float) -> ImageFont.FreeTypeFont:
+    import matplotlib
+
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), size)
+
+
+def _width(words: str) -> float:
+    """In em."""
+    return _font(100).getlength(words) / 100
+
+
+@functools.lru_cache(maxsize=4)
+def _scale_label(em: int, scale: str, trail: str) -> Image.Image:
+    """The bar itself goes at half height, between the two lines."""
+    width = max(_BAR_ROOM, _width(scale), _width(trail))
+    sketch = _Sketch(em, width)
+    sketch.text(width / 2, 1.5, scale)
+    sketch.text(width / 2, 3.6, trail, size=0.85)
+    return sketch.finished()
+
+
+@functools.lru_cache(maxsize=4)
+def _axes(em: int, directions: tuple[tuple[float, float], ...]) -> Image.Image:
+    sketch = _Sketch(em, HEIGHT)
+    for name, (right, up) in zip("xyz", directions, strict=True):
+        if (shown := math.hypot(right, up)) > 0.2:
+            sketch.line(2.5, 2.7, 2.5 + 1.4 * right, 2.7 - 1.4 * up)
+            beyond = 1.4 + 0.55 / shown
+            sketch.text(2.5 + beyond * right, 2.6 - beyond * up, name, size=0.85)
+    return sketch.finished()
+
+
+@functools.lru_cache(maxsize=4)
+def _key(em: int, colouring: Colouring) -> Image.Image:
+    tints = palette(colouring.kind)
+    colours = PLAIN_COLOUR + (tints[:, :3] - PLAIN_COLOUR) * tints[:, 3:]
+    draw = {"cyclic": _wheel, "categories": _swatches}.get(colouring.kind, _bar)
+    return draw(em, colouring, colours).finished()
+
+
+def _wheel(em: int, colouring: Colouring, colours: Array) -> _Sketch:
+    zero, quarter = colouring.names or ("", "")
+    left = _width(colouring.label) + 0.7
+    sketch = _Sketch(em, left + 3.4 + _width(zero))
+    sketch.text(0, 3.0, colouring.label, "lm")
+    across = np.linspace(-1, 1, 3 * _FINER * em)
+    points = across - 1j * across[:, None]
+    turns, stops = np.angle(points) / math.tau % 1, np.linspace(0, 1, len(colours))
+    ring = np.dstack([np.interp(turns, stops, channel) for channel in colours.T])
+    ring[(np.abs(points) > 1) | (np.abs(points) < 0.52)] = 1
+    sketch.fill(left, 1.5, 3, 3, ring)
+    sketch.text(left + 3.25, 3.0, zero, "lm", 0.85)
+    sketch.text(left + 1.5, 0.75, quarter, size=0.85)
+    return sketch
+
+
+def _bar(em: int, colouring: Colouring, colours: Array) -> _Sketch:
+    assert colouring.span
+    title = f"{colouring.label} ({colouring.unit})" if colouring.unit else colouring.label
+    numbers = [f"{it:.4g}".replace("-", "−") for it in np.linspace(*colouring.span, 3)]
+    margin = max(map(_width, numbers)) / 2 + 0.1
+    length = max(10.0, 5 * margin, _width(title) - 2 * margin + 0.4)
+    sketch = _Sketch(em, length + 2 * margin)
+    sketch.text(margin + length / 2, 1.1, title)
+    sketch.fill(margin, 2.0, length, 0.9, colours[None])
+    for place, number in zip(np.linspace(margin, margin + length, 3), numbers, strict=True):
+        sketch.line(place, 2.9, place, 3.2)
+        sketch.text(place, 3.85, number, size=0.85)
+    return sketch
+
+
+def _swatches(em: int, colouring: Colouring, colours: Array) -> _Sketch:
+    names = colouring.names[:_MOST_SWATCHES]
+    more = len(colouring.names) - len(names)
+    lines = [*names, *([f"and {more} more, in turn"] if more else [])]
+    rows = min(len(lines), _SWATCH_ROWS)
+    first, pitch = _width(colouring.label) + 0.9, max(map(_width, lines)) + 2.0
+    sketch = _Sketch(em, first + pitch * -(-len(lines) // rows) - 0.6)
+    sketch.text(0, HEIGHT / 2, colouring.label, "lm")
+    for index, words in enumerate(lines):
+        x, y = first + pitch * (index // rows), HEIGHT / 2 + 1.35 * (index % rows - (rows - 1) / 2)
+        if index < len(names):
+            sketch.fill(x, y - 0.45, 0.9, 0.9, colours[None, index : index + 1])
+        sketch.text(x + 1.3, y, words, "lm")
+    return sketch

@@ -1,0 +1,49 @@
+"""Sizes fitted to the flock on show: the glyphs' length, the trails', and the colour scale's ends."""
+
+import math
+
+import numpy as np
+
+from murmur_gpu.core.state import Array
+from murmur_gpu.render.declarations import TRAIL_CAPACITY
+from murmur_gpu.render.legend import round_down
+
+LONGEST_TRAIL = 3.0  # s of the wall clock, unless the user asks for more
+_TRAIL_GLYPHS = 4.0  # that a typical bird covers, at most
+_GLYPH_SHARES = (0.018, 0.036)  # of the picture's height, where there is room
+_RESTING = 0.1  # glyphs, that a bird at rest covers in the longest trail
+
+
+def glyph_length(probes: Array, birds: int, height: float) -> float:
+    """About the birds' spacing in the picture, m. `probes` are across it and up; it is `height` m tall."""
+    area = 4 * math.pi * math.sqrt(max(np.linalg.det(np.cov(probes.T, bias=True)), 0.0))  # of an even ellipse
+    least, most = (share * height for share in _GLYPH_SHARES)
+    # A tight flock in a large box may overlap, rather than shrink out of sight.
+    return min(max(0.9 * math.sqrt(area / birds), min(least, 0.3 * height / math.sqrt(birds))), most)
+
+
+def resting_speed(glyph: float, rate: float) -> float:
+    return _RESTING * glyph / (LONGEST_TRAIL * rate)
+
+
+def trail_time(last: float, speeds: Array, birds: int, glyph: float, rate: float) -> float:
+    """A round simulated time, which stays `last` while that will do. A crowd has no room for trails."""
+    if birds > TRAIL_CAPACITY:
+        return 0.0
+    suited = 1 / max(float(speeds.mean()) / (_TRAIL_GLYPHS * glyph), 1 / (LONGEST_TRAIL * rate))
+    return last if suited / 3 < last < 1.3 * suited else round_down(suited)
+
+
+def colour_span(last: tuple[float, float], numbers: Array) -> tuple[float, float]:
+    """Round ends that take in `numbers`, which stay `last` while that will do."""
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return last
+    low, high = float(numbers.min()), float(numbers.max())
+    width = max(high - low, 0.1 * max(-low, high)) or 1.0
+    if last[0] <= low and high <= last[1] and last[1] - last[0] < 4 * width:
+        return last
+    step, middle = round_down(width / 2), (low + high) / 2
+    lowest = middle - 0.55 * width  # other birds lie a little beyond the probes
+    first = math.floor((max(lowest, 0.0) if low >= 0 else lowest) / step)
+    return first * step, math.ceil((middle + 0.55 * width) / step) * step
