@@ -143,12 +143,13 @@ def _axes(em: int, directions: tuple[tuple[float, float], ...]) -> Image.Image:
 def _key(em: int, colouring: Colouring) -> Image.Image:
     tints = palette(colouring.kind)
     colours = PLAIN_COLOUR + (tints[:, :3] - PLAIN_COLOUR) * tints[:, 3:]
-    draw = {"cyclic": _wheel, "categories": _swatches}.get(colouring.kind, _bar)
+    cyclic = _wheel if colouring.names else _hues
+    draw = {"cyclic": cyclic, "categories": _swatches}.get(colouring.kind, _bar)
     return draw(em, colouring, colours).finished()
 
 
 def _wheel(em: int, colouring: Colouring, colours: Array) -> _Sketch:
-    zero, quarter = colouring.names or ("", "")
+    zero, quarter = colouring.names
     left = _width(colouring.label) + 0.7
     sketch = _Sketch(em, left + 3.4 + _width(zero))
     sketch.text(0, 3.0, colouring.label, "lm")
@@ -160,6 +161,16 @@ def _wheel(em: int, colouring: Colouring, colours: Array) -> _Sketch:
     sketch.fill(left, 1.5, 3, 3, ring)
     sketch.text(left + 3.25, 3.0, zero, "lm", 0.85)
     sketch.text(left + 1.5, 0.75, quarter, size=0.85)
+    return sketch
+
+
+def _hues(em: int, colouring: Colouring, colours: Array) -> _Sketch:
+    """For colours that only tell birds apart."""
+    left, samples = _width(colouring.label) + 0.7, colours[: -1 : len(colours) // 4]
+    sketch = _Sketch(em, left + 1.2 * len(samples))
+    sketch.text(0, HEIGHT / 2, colouring.label, "lm")
+    for index, colour in enumerate(samples):
+        sketch.fill(left + 1.2 * index, HEIGHT / 2 - 0.45, 0.9, 0.9, colour[None, None])
     return sketch
 
 

@@ -22,14 +22,14 @@ from murmur_gpu.render.textures import canvas
 _STYLES = (
     Style("trail", blended=True),
     Style("outline", blended=True),
+    Style("link", blended=True),
     Style("specks", "tinted", blended=True),
     Style("glyph", blended=True, tests_depth=True, hides=True, instance=(4, 4, 4)),
-    Style("link", blended=True),
 )
 
 
 class PlainStage:
-    """On white: trails, the box and pillars, the birds, and a chosen bird's links."""
+    """On white: trails, the box and pillars, a chosen bird's links, and the birds."""
 
     def __init__(self, device: wgpu.GPUDevice, setup: Setup, shared: Resources) -> None:
         self._output = Output(device, setup, shared)
@@ -58,16 +58,14 @@ class PlainStage:
     def record(
         self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTextureView, trails: int, pillars: int
     ) -> None:
-        *underneath, glyphs, links = self._painters
+        *underneath, glyphs = self._painters
         render = self._pass.begin(encoder, self._output.picture or target)
-        counts = trails * (TRAIL_POINTS - 1), BOX_EDGES + pillars * PILLAR_LINES, 1
+        counts = trails * (TRAIL_POINTS - 1), BOX_EDGES + pillars * PILLAR_LINES, BOX_EDGES + MAX_LINKS, 1
         for painter, count in zip(underneath, counts, strict=True):
             painter.bind(render)
             render.draw(6, count)
         glyphs.bind(render)
         render.set_vertex_buffer(0, self._glyphs)
         render.draw_indirect(self._tally, 0)
-        links.bind(render)
-        render.draw(6, BOX_EDGES + MAX_LINKS)
         render.end()
         self._output.record(encoder, target)

@@ -10,16 +10,15 @@ from murmur_gpu.render.legend import round_down
 
 LONGEST_TRAIL = 3.0  # s of the wall clock, unless the user asks for more
 _TRAIL_GLYPHS = 4.0  # that a typical bird covers, at most
-_GLYPH_SHARES = (0.018, 0.036)  # of the picture's height, where there is room
+_LONGEST_GLYPH = 0.036  # of the picture's height
 _RESTING = 0.1  # glyphs, that a bird at rest covers in the longest trail
 
 
 def glyph_length(probes: Array, birds: int, height: float) -> float:
     """About the birds' spacing in the picture, m. `probes` are across it and up; it is `height` m tall."""
     area = 4 * math.pi * math.sqrt(max(np.linalg.det(np.cov(probes.T, bias=True)), 0.0))  # of an even ellipse
-    least, most = (share * height for share in _GLYPH_SHARES)
     # A tight flock in a large box may overlap, rather than shrink out of sight.
-    return min(max(0.9 * math.sqrt(area / birds), min(least, 0.3 * height / math.sqrt(birds))), most)
+    return min(max(0.9 * math.sqrt(area), 0.3 * height) / math.sqrt(birds), _LONGEST_GLYPH * height)
 
 
 def resting_speed(glyph: float, rate: float) -> float:

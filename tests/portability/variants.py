@@ -22,7 +22,7 @@ from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
-from murmur_gpu.render.look import COLOUR_MODES
+from murmur_gpu.render.colouring import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
@@ -102,12 +102,12 @@ def use_everything(view):
 
 
 def draw_every_way(view, device):
-    for preset in ("starling", "school"):
+    for preset in ("starling", "school", "vicsek"):
         view.controller.restart(dataclasses.replace(PRESETS[preset], birds=20))
         view.aim(1, 0)
         for colour, format in zip(COLOUR_MODES, itertools.cycle(TARGET_FORMATS)):
             view.look = dataclasses.replace(view.look, colour=colour)
-            target = device.create_texture(size=(8, 8, 1), format=format, usage="RENDER_ATTACHMENT")
+            target = device.create_texture(size=(256, 256, 1), format=format, usage="RENDER_ATTACHMENT")
             view.draw(target.create_view())
 
 

@@ -44,6 +44,16 @@ def test_a_picture_needs_no_display_and_repeats(tmp_path, monkeypatch):
         assert (np.abs(pixels(tmp_path / "a.png") - first) > 10).any(), change
 
 
+def test_the_setting_can_be_chosen(tmp_path, monkeypatch):
+    def is_white(*arguments):
+        assert render(monkeypatch, *arguments, "--out", tmp_path / "a.png", "--force") == 0
+        return (pixels(tmp_path / "a.png") == 255).all(axis=-1).mean() > 0.5
+
+    assert is_white("vicsek")
+    assert not is_white("vicsek", "--setting", "sea")
+    assert is_white("starling", "--setting", "plain", "--bird-scale", 0.5)
+
+
 def test_a_film_starts_with_the_picture_and_moves(tmp_path, monkeypatch):
     assert render(monkeypatch, "--out", tmp_path / "a.mp4", "--seconds", 0.5, "--fps", 24) == 0
     assert render(monkeypatch, "--out", tmp_path / "a.png") == 0
@@ -70,6 +80,12 @@ def test_a_film_starts_with_the_picture_and_moves(tmp_path, monkeypatch):
         (["--out", "a.png", "--bird", "old.png"], "old.png"),
         (["--out", "a.png", "--camera", "orbti"], "did you mean 'orbit'"),
         (["--out", "a.png", "--colour", "sped"], "did you mean 'speed'"),
+        (["--out", "a.png", "--setting", "plane"], "did you mean 'plain'"),
+        (["--out", "a.png", "--setting", "plain", "--glyphs", "arrow"], "did you mean 'arrows'"),
+        (["--out", "a.png", "--setting", "plain", "--trail", "-1"], "--trail must be"),
+        (["--out", "a.png", "--setting", "plain", "--bird", "old.png"], "--bird needs"),
+        (["--out", "a.png", "--trail", "2"], "need --setting plain"),
+        (["--out", "a.png", "--bird-scale", "0.5"], "from 1 to 10"),
         (["--out", "a.png", "--start", "nan"], "--start must be"),
         (["--out", "a.png", "--engine", "numpy"], "gpu engine"),
     ],

@@ -64,6 +64,7 @@ def test_every_kind_of_flock_is_framed_and_drawn(view, preset, values):
     seen = places(view, show(view, scene(preset, values=values), steps=10).positions)
     assert ((seen > 0) & (seen < 1)).all(axis=1).mean() > 0.95
     assert np.ptp(seen, axis=0).max() > 0.2
+    view.look = replace(view.look, colour="plumage")
     plain = view.picture(SIZE).astype(int)
     view.look = replace(view.look, colour="heading")
     tinted = view.picture(SIZE)

@@ -1,4 +1,4 @@
-// Lines over everything else: the edges of the box, then a chosen bird's links. A link of no length is a ring.
+// The edges of the box, then a chosen bird's links. A link of no length is a ring.
 #import render/lines
 
 @bind var<storage, read> links: Links;
@@ -21,8 +21,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) line: u32)
     if select(line >= links.count + BOX_EDGES, frame().outlined == 0.0 || plain, is_edge) || max(a.w, b.w) < NEAR_PLANE {
         return no_line();
     }
-    let colour = select(vec4f(vec3f(0.05, 1.0, 0.85) * f32(!plain), 1.0), vec4f(0.2), is_edge);
-    let width = max(3.0, frame().size.y / 300.0) * select(1.0, 0.7, is_edge);  // px
+    let colour = select(vec4f(select(vec3f(0.05, 1.0, 0.85), vec3f(0.15), plain), 1.0), vec4f(0.2), is_edge);
+    let width = max(3.0, frame().size.y / 300.0) * select(1.0, 0.7, is_edge || plain);  // px
     if !is_edge && all(link.start == link.end) {
         let radius = max(0.6 * frame().wingspan * frame().size.y / (frame().half_extent.y * a.w * width), 6.0);
         let reach = (2.0 * square_corner(index) - 1.0) * (radius + 1.0);
