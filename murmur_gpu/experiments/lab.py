@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# The measurements that show whether a flock holds together, with their labels.
+COHESION = {
+    "polarisation": "polarisation Φ",
+    "neighbour_count": "neighbours of a bird",
+    "clusters": "connected clusters",
+}
+
 _REPORT_SECONDS = 0.1
 
 
@@ -97,6 +104,13 @@ class Lab:
         self.adapter = simulation.adapter
         self.runs.append(_provenance(simulation))
         return simulation
+
+    def groups(
+        self, scene: str, groups: int, birds: int, replicas: int, params: Mapping[str, object]
+    ) -> Simulation:
+        """So many groups of `replicas` flocks. Every group has the same seeds, and so the same noise."""
+        seeds = groups * self.seeds(replicas)
+        return self.simulation(scene, birds=birds, replicas=len(seeds), seed=seeds, params=params)
 
     def fly(self, simulation: Simulation, seconds: float) -> None:
         """Advance by the nearest whole number of steps, at least one."""

@@ -1,7 +1,7 @@
-"""What the boids experiments share: schools flown side by side, and the level of Φ that chance gives."""
+"""What the boids experiments share: schools flown side by side."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.experiments.lab import Findings, Lab
 from murmur_gpu.physics.random import random_polarisation
 from murmur_gpu.plotting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SETTLE = 6  # s, in which a fresh school finds its order and its spacing
 
@@ -34,13 +31,7 @@ class Schools:
         self._lab, self._groups = lab, groups
         birds, self.replicas = lab.birds(250, quick_birds), lab.replicas(*replicas)
         lab.plan(groups * self.replicas * birds * (SETTLE + seconds))
-        self.simulation = lab.simulation(
-            "school",
-            params={"space.dim": dim},
-            birds=birds,
-            replicas=groups * self.replicas,
-            seed=groups * lab.seeds(self.replicas),
-        )
+        self.simulation = lab.groups("school", groups, birds, self.replicas, {"space.dim": dim})
         self.random_level = random_polarisation(birds, self.simulation.models[0].space.dim)
 
     def set(self, name: str, values: Sequence[object]) -> None:
@@ -69,11 +60,3 @@ class Schools:
     ) -> Findings:
         sizes = {"birds": self.simulation.birds, "replicas": self.replicas, "settle": SETTLE}
         return Findings(table, {**summary, "random_level": self.random_level}, sizes | setup, curves or {})
-
-
-def draw_random_level(axes: "Axes", findings: Findings) -> None:
-    """Make these the axes of Φ."""
-    axes.axhline(
-        findings.summary["random_level"], color=plots.GREY, linewidth=1, ls=":", label="random headings"
-    )
-    axes.set(ylim=(0, 1.03), ylabel="polarisation Φ")

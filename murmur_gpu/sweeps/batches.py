@@ -11,14 +11,13 @@ import numpy as np
 from murmur_gpu.core.state import Array
 from murmur_gpu.engines.readings import Series
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
-from murmur_gpu.gpu.step.codegen import has_view_cone
-from murmur_gpu.gpu.step.sizes import list_length
+from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.sweeps.plan import Plan, Point, Protocol
 
 # Birds in a batch: enough to keep the device busy, and no more, since a kill loses the batch in flight.
-_CARD_BIRDS = 1 << 18
+_GPU_BIRDS = 1 << 18
 _PROCESSOR_BIRDS = 1 << 12
 _MOST_RUNS = 2048  # each has a survey on the device, however few its birds
 
@@ -38,7 +37,7 @@ class RunBatch:
 
 def birds_a_batch(engine: str) -> int:
     """As suits this machine."""
-    return _CARD_BIRDS if engine == "gpu" and not is_software(shared_device()) else _PROCESSOR_BIRDS
+    return _GPU_BIRDS if engine == "gpu" and not is_software(shared_device()) else _PROCESSOR_BIRDS
 
 
 class RunQueue:
@@ -78,9 +77,7 @@ def packed(plan: Plan, runs: Iterable[int], birds: int, most_runs: int | None) -
 
 def _kind(point: Point) -> Hashable:
     """Runs of one kind have together the very shaders that each has alone, and so round alike."""
-    model, values = point.model, point.model.values()
-    shared = tuple(values[name] for name, declared in model.declared().items() if declared.shared)
-    return point.birds, shared, list_length([model]), has_view_cone([model])
+    return point.birds, point.model.shared_values(), ShaderKey.of([point.model])
 
 
 def _batch(plan: Plan, runs: list[int]) -> RunBatch:
