@@ -62,7 +62,7 @@ def coloured(picture):
 
 
 def bar_pixels(view, picture):
-    row = picture[(SIZE[1] + legend_top(view)) // 2 + 1, :, 0] < 128
+    row = picture[(SIZE[1] + legend_top(view)) // 2 + 1].max(axis=-1) < 80  # black, unlike a colour bar
     runs, _ = ndimage.label(row)
     return np.bincount(runs)[1:].max()
 
@@ -162,6 +162,15 @@ def test_a_trail_covers_its_time_and_does_not_streak_across_a_periodic_box(view,
     drawn = marked[[pixel_of(view, (x, 2.5))[1] for x in places]]
     assert drawn[(behind < 1.1) & (np.abs(places - 2.5) < 2.4)].all()
     assert not drawn[(behind > 1.3) & (behind < 4.8)].any()
+
+
+def test_trails_change_colour_with_their_birds(view):
+    view.trail = 40.0
+    assert coloured(show(view, STRAIGHT, [(1, 1)], [(0.03, 0)], seconds=1)[: legend_top(view)]).any()
+    view.look = replace(view.look, colour="plumage")
+    picture = view.picture(SIZE).astype(int)
+    assert picture[pixel_of(view, (1.5, 1))[0] - 2 :][:5, pixel_of(view, (1.5, 1))[1]].min() < 245
+    assert (picture[..., 0] <= picture[..., 2]).all()  # the ink is bluish, and +x was red
 
 
 def test_an_intervention_leaves_no_trail(view):

@@ -70,6 +70,26 @@ def test_keys_and_mouse(tmp_path, display):
         assert window.process.wait(PATIENCE) == 0, window.log
 
 
+def test_the_panel_changes_the_setting(tmp_path, display):
+    def is_white():
+        return (window.screen()[:380, 320:420] == 255).all(axis=-1).mean() > 0.5
+
+    with open_window(
+        tmp_path, display, "view", "vicsek", "--quality", "draft", "--size", "760x480"
+    ) as window:
+        assert is_white()
+        window.press("space")
+        paused = window.until(lambda state: state["paused"])
+        for label in ("Flock", "Picture", "setting", "sea"):
+            window.use(label)
+        assert not is_white()
+        assert (paused["colour"], window.state["colour"]) == ("heading", "plumage")
+        for label in ("setting", "plain", "glyphs", "dots", "trails"):
+            window.use(label)
+        assert is_white()
+        assert window.state["steps"] == paused["steps"]
+
+
 def test_the_panel(tmp_path, display):
     with open_window(tmp_path, display, *SMALL, "--size", "620x480") as window:
         eye = window.use("pause")["eye"]

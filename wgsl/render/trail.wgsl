@@ -14,9 +14,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) line: u32)
     let newer = (trails.newest + TRAIL_POINTS - line % (TRAIL_POINTS - 1u)) % TRAIL_POINTS;
     let older = (newer + TRAIL_POINTS - 1u) % TRAIL_POINTS;
     let start = trail_points[first + newer];
-    let colour = unpack4x8unorm(start.colour);
+    let colour = unpack4x8unorm(trail_points[first + trails.newest].colour);  // the bird's now, as the key has it
     let ages = vec2f(age_of(newer), age_of(older));
-    if colour.a == 0.0 || ages.x >= 1.0 || ages.y > 2.0 {
+    if unpack4x8unorm(start.colour).a == 0.0 || ages.x >= 1.0 || ages.y > 2.0 {
         return no_line();
     }
     let kept = saturate((1.0 - ages.x) / max(ages.y - ages.x, 1e-6));
