@@ -29,7 +29,10 @@ Setting = Annotated[
 ]
 Colour = Annotated[
     str | None,
-    typer.Option(help="plumage, agitation, heading, speed, neighbours or cluster.  [default: the setting's]"),
+    typer.Option(
+        help="plumage, agitation, heading, speed, neighbours, cluster, group or a field's name.  "
+        "[default: the scene's]"
+    ),
 ]
 Glyphs = Annotated[str, typer.Option(help="In the plain setting: arrows, dots or automatic.")]
 Trail = Annotated[
@@ -100,7 +103,8 @@ class Choices:
     def checked(self, scene: "Scene") -> "Scene":
         """`scene` in the chosen setting. What cannot be drawn in it is refused, before anything flies."""
         from murmur_gpu.render.look import Units
-        from murmur_gpu.viewer.staging import staged, usual_colour
+        from murmur_gpu.viewer.colourings import usual_colour
+        from murmur_gpu.viewer.staging import staged
 
         scene = replace(scene, setting=scene.setting if self.setting is None else self.setting)
         scale = 1.0 if self.bird_scale is None else self.bird_scale

@@ -165,7 +165,8 @@ def _base(values: dict[str, Any], own: list[Behaviour]) -> Scene:
         return scene if preset.lower() == NO_PRESET else Scene(preset, scene.model, PRESETS["starling"].birds)
     base = find_preset(preset)
     model = assembled_model(piece_names(base.model) | named, values, own, base=base.model, without=without)
-    return replace(base, model=model.differing_as(base.model))
+    setting = base.setting if type(model.motion) is type(base.model.motion) else ""
+    return replace(base, model=model.differing_as(base.model), setting=setting)
 
 
 def _lowered(names: object) -> str | list[str]:

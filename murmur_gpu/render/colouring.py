@@ -14,8 +14,11 @@ from murmur_gpu.render.declarations import PALETTE_STEPS
 Kind = Literal["none", "highlight", "range", "cyclic", "categories"]
 
 PLAIN_COLOUR = (0.02, 0.03, 0.06)  # of a glyph that has no other, in linear light
-# Okabe and Ito's, which read without colour vision; their yellow is last, being faint on white.
-_SWATCHES = ("0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9", "555555", "d8c800")
+# Grey; Okabe and Ito's, which read without colour vision; and then enough for the most groups a model has.
+_SWATCHES = bytes.fromhex(
+    "a8adb3 d55e00 0072b2 009e73 cc79a7 e69f00 56b4e9 333333 d8c800 "
+    "332288 882255 117733 999933 aa4499 44aa99 8c510a ee6677"
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Colouring:
     """`number` is a WGSL f32 of a bird's `slot`, `id` and `flight` (heading and speed), given `imports`.
 
     A `range` or `highlight` runs over `span`, which if None is fitted to the flock. A `cyclic` number repeats
-    with it, and `names` mark 0 and a quarter turn. `categories` are 0, 1, 2 and so on, each with a name.
+    with it, and `names` mark 0 and a quarter turn. `categories` are 0, 1, 2 and so on, each with a name;
+    0 is grey, for whatever is in no other, and the key lists it last unless its name is empty.
     """
 
     label: str
@@ -45,8 +49,8 @@ class Colouring:
         return self.kind in ("cyclic", "categories")
 
 
-def categories(label: str, number: str, names: tuple[str, ...], imports: tuple[str, ...] = ()) -> Colouring:
-    return Colouring(label, number, "categories", (0, PALETTE_STEPS), names=names, imports=imports)
+def categories(label: str, number: str, names: tuple[str, ...]) -> Colouring:
+    return Colouring(label, number, "categories", (0, PALETTE_STEPS), names=names)
 
 
 @functools.cache
@@ -60,7 +64,7 @@ def palette(kind: Kind) -> Array:
         stops = np.transpose([(0.2, 0.02, 0.4), (0.05, 0.58, 0.55), (0.98, 0.84, 0.05)])
         colours[:, :3] = np.transpose([np.interp(along, (0, 0.5, 1), channel) for channel in stops]) ** 2
     elif kind == "categories":
-        swatches = np.array([list(bytes.fromhex(code)) for code in _SWATCHES]) / 255
+        swatches = np.frombuffer(_SWATCHES, np.uint8) / 255
         colours[:, :3] = np.resize(swatches, (len(along), 3)) ** 2.2
     else:
         colours[:, :3] = (0.9, 0.1, 0.0)

@@ -51,9 +51,8 @@ FRAME = Struct(
         "box": "vec3f",
         "outlined": "f32",  # 1 to draw the box's edges
         **dict.fromkeys(["birds", "pillar_count", "zero"], "u32"),
-        **dict.fromkeys(["tinted", "colours_wrap", "plain", "periodic"], "u32"),  # 0 or 1
+        **dict.fromkeys(["tinted", "colours_wrap", "plain", "periodic", "arrows"], "u32"),  # 0 or 1
         **dict.fromkeys(["glyph_length", "dot_width", "line_width"], "f32"),  # px
-        "arrow_speed": "f32",  # m/s below which a bird is a dot
     },
 )
 FRAMES = Struct(

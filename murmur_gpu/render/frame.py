@@ -17,7 +17,6 @@ from murmur_gpu.render.stage import Setup
 CLOCK_PERIOD = 240.0  # s; every animation repeats a whole number of times in it, so f32 never runs out
 _LONGEST_GLYPH = 0.06  # of the picture's height, however near the camera comes
 _SHORTEST_ARROW = 7.0  # px
-_NEVER = 1e30
 
 
 def frame_uniforms(
@@ -68,11 +67,11 @@ def frame_uniforms(
 def _plain_values(size: tuple[int, int], camera: Camera, look: Look) -> dict[str, float]:
     length = size[1] * min(look.glyph_length / (2 * camera.half_extent(size)[1]), _LONGEST_GLYPH)
     length *= look.bird_scale
-    automatic = look.resting_speed if length >= _SHORTEST_ARROW else _NEVER
+    automatic = length >= _SHORTEST_ARROW and not look.at_rest
     return {
         "plain": True,
         "glyph_length": length,
         "dot_width": min(max(0.5 * length, 3.0), length),  # the smallest fill their room, or would look pale
         "line_width": max(min(size) / 540, 1.0),
-        "arrow_speed": {"automatic": automatic, "arrows": -1.0, "dots": _NEVER}[look.glyphs],
+        "arrows": automatic if look.glyphs == "automatic" else look.glyphs == "arrows",
     }

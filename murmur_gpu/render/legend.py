@@ -19,7 +19,6 @@ _BAR_ROOM = 8.0  # em
 _GAP = 2.0  # em between parts
 _FINER = 3  # parts are drawn so many times too large, and reduced
 _SWATCH_ROWS = 3
-_MOST_SWATCHES = 8  # after which colours repeat
 
 
 def legend_share(aspect: float) -> float:
@@ -190,16 +189,13 @@ def _bar(em: int, colouring: Colouring, colours: Array) -> _Sketch:
 
 
 def _swatches(em: int, colouring: Colouring, colours: Array) -> _Sketch:
-    names = colouring.names[:_MOST_SWATCHES]
-    more = len(colouring.names) - len(names)
-    lines = [*names, *([f"and {more} more, in turn"] if more else [])]
-    rows = min(len(lines), _SWATCH_ROWS)
-    first, pitch = _width(colouring.label) + 0.9, max(map(_width, lines)) + 2.0
-    sketch = _Sketch(em, first + pitch * -(-len(lines) // rows) - 0.6)
+    names = [name for name in (*colouring.names[1:], colouring.names[0]) if name]
+    rows = min(len(names), _SWATCH_ROWS)
+    first, pitch = _width(colouring.label) + 0.9, max(map(_width, names)) + 2.0
+    sketch = _Sketch(em, first + pitch * -(-len(names) // rows) - 0.6)
     sketch.text(0, HEIGHT / 2, colouring.label, "lm")
-    for index, words in enumerate(lines):
+    for index, words in enumerate(names):
         x, y = first + pitch * (index // rows), HEIGHT / 2 + 1.35 * (index % rows - (rows - 1) / 2)
-        if index < len(names):
-            sketch.fill(x, y - 0.45, 0.9, 0.9, colours[None, index : index + 1])
+        sketch.fill(x, y - 0.45, 0.9, 0.9, colours[None, None, (index + 1) % len(colouring.names)])
         sketch.text(x + 1.3, y, words, "lm")
     return sketch

@@ -70,7 +70,7 @@ class Look:
     # The rest are for the plain setting.
     glyphs: str = "automatic"
     glyph_length: float = 1.0  # m, before `bird_scale`
-    resting_speed: float = 0.0  # below which a bird has no direction to show
+    at_rest: bool = False  # the flock then has no directions to show
     trail: float = 0.0  # simulated time that a trail covers
     rate: float = 1.0  # simulated time in a second of the renderer's
 

@@ -11,7 +11,7 @@ from murmur_gpu.render.legend import round_down
 LONGEST_TRAIL = 3.0  # s of the wall clock, unless the user asks for more
 _TRAIL_GLYPHS = 4.0  # that a typical bird covers, at most
 _LONGEST_GLYPH = 0.036  # of the picture's height
-_RESTING = 0.1  # glyphs, that a bird at rest covers in the longest trail
+_RESTING = 0.25  # glyphs, that a flock at rest covers in the longest trail
 
 
 def glyph_length(probes: Array, birds: int, height: float) -> float:
@@ -21,8 +21,9 @@ def glyph_length(probes: Array, birds: int, height: float) -> float:
     return min(max(0.9 * math.sqrt(area), 0.3 * height) / math.sqrt(birds), _LONGEST_GLYPH * height)
 
 
-def resting_speed(glyph: float, rate: float) -> float:
-    return _RESTING * glyph / (LONGEST_TRAIL * rate)
+def is_at_rest(was: bool, speeds: Array, glyph: float, rate: float) -> bool:
+    """The limit depends on the last answer, so that arrows and dots do not flicker."""
+    return float(speeds.mean()) * LONGEST_TRAIL * rate < _RESTING * glyph * (2 if was else 1)
 
 
 def trail_time(last: float, speeds: Array, birds: int, glyph: float, rate: float) -> float:

@@ -12,8 +12,8 @@ from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.predators.falcon import Falcon
 from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
-from murmur_gpu.render.colouring import COLOURINGS, Colouring
 from murmur_gpu.render.look import Units
+from murmur_gpu.viewer.colourings import colourings
 from murmur_gpu.viewer.rig import Rig
 
 _SUN_AHEAD = math.radians(-75)  # the eye's bearing that puts the sunset behind the flock
@@ -59,22 +59,6 @@ def bird_scale(scene: Scene) -> float:
         return 5.5
     side = max(space.box[: space.dim])
     return float(np.clip(side / 22, 1, 6) if space.dim == 2 else np.clip(side / 28, 2, 6))
-
-
-def colourings(scene: Scene, units: Units) -> dict[str, Colouring]:
-    """Every way to colour the scene's birds, by name."""
-    cruise = scene.model.motion.cruising_speed * units.speed_factor
-    speed = replace(
-        COLOURINGS["speed"],
-        number=f"flight.w * {units.speed_factor:e}",
-        span=(0.7 * cruise, 1.3 * cruise) if cruise and scene.setting != "plain" else None,
-        unit=f"{units.length}/{units.time}",
-    )
-    return COLOURINGS | {"speed": speed}
-
-
-def usual_colour(scene: Scene) -> str:
-    return "heading" if scene.setting == "plain" else "plumage"
 
 
 def staged(look: Look, scene: Scene, units: Units, **changes: Any) -> Look:

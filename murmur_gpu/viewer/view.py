@@ -15,6 +15,7 @@ from murmur_gpu.render.colouring import COLOURINGS
 from murmur_gpu.render.look import least_scale
 from murmur_gpu.viewer import scales, staging
 from murmur_gpu.viewer.camera_targets import CameraTargets, Flier, TargetFinder
+from murmur_gpu.viewer.colourings import colourings, usual_colour
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.rig import Subject
 
@@ -121,8 +122,8 @@ class View:
         trail = (
             scales.trail_time(look.trail, speeds, birds, glyph, rate) if self.trail is None else self.trail
         )
-        resting = scales.resting_speed(glyph, rate) / look.units.pace
-        self.look = replace(look, glyph_length=glyph, trail=trail, resting_speed=resting, rate=rate)
+        resting = scales.is_at_rest(look.at_rest, speeds, glyph, rate)
+        self.look = replace(look, glyph_length=glyph, trail=trail, at_rest=resting, rate=rate)
 
     def extend_trails(self, size: tuple[int, int]) -> None:
         """In place of `picture`, for a frame that nobody sees."""
@@ -199,8 +200,8 @@ class View:
         scene, units = self.controller.scene, self.controller.units
         self._stage, self.rig = self._stage_key(), staging.first_rig(scene)
         self.chosen = None
-        colour, usual = self.look.colour, staging.usual_colour(scene)
-        if colour == self._usual_colour or colour not in staging.colourings(scene, units):
+        colour, usual = self.look.colour, usual_colour(scene)
+        if colour == self._usual_colour or colour not in colourings(scene, units):
             colour = usual
         scale = max(self._own_scale or staging.bird_scale(scene), least_scale(scene.setting))
         self._usual_colour, self.look = (
@@ -218,15 +219,9 @@ class View:
 
     def _stage_key(self) -> object:
         scene = self.controller.scene
-        space = scene.model.space
-        return (
-            scene.preset,
-            scene.setting,
-            scene.birds,
-            space.dim,
-            space.boundary,
-            bool(scene.model.obstacles),
-        )
+        model, space = scene.model, scene.model.space
+        kind = space.dim, space.boundary, bool(model.obstacles), bool(model.groups), tuple(model.fields)
+        return scene.preset, scene.setting, scene.birds, kind
 
     def _note_predators_turns(self, seen: CameraTargets) -> None:
         velocities = np.reshape([predator.velocity for predator in seen.predators], (-1, 3))

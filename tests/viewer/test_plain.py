@@ -1,24 +1,27 @@
 """The plain setting, read off its pictures as a reader would: with the scale bar and the key."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import murmur_gpu as mg
+from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.render import Camera, Look
-from murmur_gpu.render.colouring import categories
 from murmur_gpu.render.legend import HEIGHT, legend_of
+from murmur_gpu.rules import Field, Rule
 from murmur_gpu.viewer import film, scales
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.replay import Replay
 from murmur_gpu.viewer.view import View
 
 SIZE = (500, 500)
+PLACES = [(4, 2), (1, 1), (2, 3)]  # whose order by cell is not that by id
 STRAIGHT = {"noise.strength": 0, "neighbours.radius": 1e-3}
 
 
@@ -30,7 +33,8 @@ def shared_view():
 @pytest.fixture
 def view(shared_view):
     shared_view.trail = 0.0
-    shared_view.rig.zoom = 1.0
+    shared_view.controller.restart(PRESETS["vicsek"])
+    shared_view.aim(1.0, 0.0)
     shared_view.look = replace(shared_view.look, colour="heading", glyphs="automatic")
     return shared_view
 
@@ -67,7 +71,21 @@ def bar_pixels(view, picture):
     return np.bincount(runs)[1:].max()
 
 
-def test_a_model_is_drawn_plain_unless_it_flies_like_a_bird():
+def read_off_the_bar(view, picture):
+    """The number of each bird at PLACES."""
+    row = picture[(SIZE[1] + legend_top(view)) // 2]
+    bar = row[coloured(row)]
+    shares = [
+        np.abs(bar - picture[pixel_of(view, it)]).sum(axis=1).argmin() / (len(bar) - 1) for it in PLACES
+    ]
+    return np.interp(shares, (0, 1), view.look.colouring.span)
+
+
+def test_a_model_is_drawn_plain_unless_it_flies_like_a_bird(tmp_path):
+    (path := tmp_path / "a.toml").write_text(
+        'preset = "starling"\n[pieces]\nmotion = "limited_turn"', "utf-8"
+    )
+    assert find_scene(path).setting == "plain"
     settings = {name: PRESETS[name].setting for name in ("starling-field", "mill", "vicsek", "couzin")}
     assert settings == {"starling-field": "dusk", "mill": "sea", "vicsek": "plain", "couzin": "plain"}
     assert Scene("starling", PRESETS["couzin"].model, 10).setting == "plain"
@@ -117,31 +135,67 @@ def test_an_arrow_points_along_its_heading_in_the_wheels_colour(view, degrees):
 
 def test_a_speed_is_read_off_the_bar(view):
     view.look = replace(view.look, colour="speed", glyphs="dots")
-    places, speeds = [(1, 1), (2, 3), (4, 2)], [0.1, 0.45, 0.7]
-    picture = show(view, STRAIGHT, places, np.outer(speeds, (1, 0)))
-    row = picture[(SIZE[1] + legend_top(view)) // 2]
-    bar = row[coloured(row)]
-    read = [np.abs(bar - picture[pixel_of(view, it)]).sum(axis=1).argmin() / (len(bar) - 1) for it in places]
-    assert np.interp(read, (0, 1), view.look.colouring.span) == pytest.approx(speeds, abs=0.02)
+    speeds = [0.1, 0.45, 0.7]
+    picture = show(view, STRAIGHT, PLACES, np.outer(speeds, (1, 0)))
+    assert read_off_the_bar(view, picture) == pytest.approx(speeds, abs=0.02)
 
 
 @pytest.mark.parametrize("setting", ["plain", "sea"])
-def test_each_category_has_its_own_swatch(view, setting):
-    places = [(1, 1), (2, 3), (4, 2)]
-    show(view, STRAIGHT, places, [(1, 0)] * 3)
-    kinds = {"kind": categories("kind", "f32(id)", ("first", "second", "third"))}
-    look = replace(view.look, scene=setting, colour="kind", colourings=kinds, glyphs="dots")
-    picture = view.renderer.picture(SIZE, view._labelled_flock(), view.camera, look).astype(int)
+def test_each_group_has_its_own_swatch(view, setting):
+    view.look = replace(view.look, glyphs="dots")
+    groups = {"groups": {"first": {"birds": 1}, "second": {"birds": 1}}}
+    show(view, STRAIGHT | groups, PLACES, [(1, 0)] * 3)
+    assert view.look.colouring.names == ("rest", "first", "second")
+    view.controller.choose_setting(setting)
+    view.aim(1.0, 0.0, wait=True)
+    view.look = replace(view.look, colour="group", bird_scale=3)
+    picture = view.picture(SIZE).astype(int)
     strip = picture[legend_top(view) :]
-    swatches = [(0, 114, 178), (213, 94, 0), (0, 158, 115)]
-    rows = [np.argwhere(np.abs(strip - it).max(axis=-1) < 8)[:, 0] for it in swatches]
+    swatches = [(213, 94, 0), (0, 114, 178), (168, 173, 179)]
+    rows = [np.argwhere(np.abs(strip - it).max(axis=-1) < 3)[:, 0] for it in swatches]
     assert min(map(len, rows)) > 50
     assert rows[0].mean() < rows[1].mean() < rows[2].mean()
-    for place, swatch in zip(places, swatches, strict=True):
-        assert np.abs(picture[pixel_of(view, place)] - swatch).max() < (8 if look.plain else 30)
+    for place, swatch in zip(PLACES, swatches, strict=True):
+        assert np.abs(picture[pixel_of(view, place)] - swatch).max() < (8 if setting == "plain" else 30)
 
 
-def test_a_bird_at_rest_is_a_dot(view):
+@dataclass(frozen=True)
+class Carrying(Rule):
+    section = "carrying"
+    wgsl = "fn steer(p: Params, me: Bird) -> vec3f { return vec3f(); }"
+    fields: ClassVar = {"energy": Field(0.0, "J"), "load": Field((0, 0, 0), "kg"), "phase": Field(0.0, "rad")}
+
+
+def test_fields_are_read_off_their_keys(view, storage):
+    scene = PRESETS["vicsek"].with_rules([Carrying()])
+    scene = replace(scene, birds=3, model=scene.model.with_values(STRAIGHT))
+    headings = np.array([0.3, 2.0, 4.5])
+    fields = {
+        "energy": [-20.0, 5.0, 70.0],
+        "load": [(3, 4, 0), (0, 0, 1), (1, 2, 2)],
+        "phase": headings + math.tau * np.array([0, -1, 3]),
+    }
+    velocities = np.column_stack([np.cos(headings), np.sin(headings)])
+    view.controller.restart(scene)
+    view.controller.simulation = mg.Simulation(scene, positions=PLACES, velocities=velocities, fields=fields)
+
+    def shown(colour):
+        view.look = replace(view.look, colour=colour, glyphs="dots")
+        view.aim(1.0, 0.0, wait=True)
+        return view.picture(SIZE).astype(int)
+
+    view.aim(1.0, 0.0, wait=True)
+    assert view.look.colour == "phase"
+    top = legend_top(view)
+    assert np.abs(shown("phase")[:top] - shown("heading")[:top]).max() <= 1
+    assert read_off_the_bar(view, shown("energy")) == pytest.approx(fields["energy"], abs=2.5)
+    assert read_off_the_bar(view, shown("load")) == pytest.approx([5, 1, 3], abs=0.15)
+    assert (view.look.colouring.label, view.look.colouring.unit) == ("|load|", "kg")
+    show(view, {}, birds=3)
+    assert view.look.colour == "heading"
+
+
+def test_a_flock_at_rest_is_dots(view):
     def size_of(speed):
         picture = show(view, STRAIGHT | {"flight.speed": speed}, birds=1)
         return np.ptp(np.argwhere(coloured(picture[: legend_top(view)])), axis=0)

@@ -11,8 +11,3 @@ const FAR = 1e30;  // WGSL may assume that there is no infinity
 fn unsliced(group: u32) -> u32 {
     return group * sizes.slices + sizes.slice;
 }
-
-// After each bird's flight and spin, `motion` and `moved_motion` have its FIELD_ROWS, and `motion` then its traits.
-fn extra_row(row: u32, slot: u32) -> u32 {
-    return (2u + row) * sizes.total + slot;
-}

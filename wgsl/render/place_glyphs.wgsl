@@ -76,11 +76,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if frame().dot_width >= LEAST_DOT && (visible || fits) {
         let rank = atomicAdd(&tally[1], 1u);
         if rank < arrayLength(&glyphs) {
+            let layer = frame().birds - 1u - id;  // in 2D the lowest ids, and so the named groups, lie on top
             let far = max(dot(seen, frame().forward), 0.0) / frame().half_extent.y;
-            let depth = 0.01 + 0.98 * select(1.0 / (1.0 + far), f32(id) / f32(frame().birds), frame().box.z == 0.0);
-            let is_arrow = flight.w > frame().arrow_speed;
+            let depth = 0.01 + 0.98 * select(1.0 / (1.0 + far), f32(layer) / f32(frame().birds), frame().box.z == 0.0);
+            let is_arrow = frame().arrows != 0u;
             let size = select(frame().dot_width, frame().glyph_length, is_arrow);
-            glyphs[select(rank, first + id, fits)] = glyph_at(clip, depth, flight.xyz, colour, size, is_arrow);
+            glyphs[select(rank, first + layer, fits)] = glyph_at(clip, depth, flight.xyz, colour, size, is_arrow);
             return;
         }
         atomicSub(&tally[1], 1u);

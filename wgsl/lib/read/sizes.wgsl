@@ -1,3 +1,8 @@
 // The flock's sizes alone, for drawing too, where counters are not atomic.
 #import header
 @bind var<uniform> sizes: Sizes;
+
+// After each bird's flight and spin, `motion` and `moved_motion` have its FIELD_ROWS, and `motion` then its traits.
+fn extra_row(row: u32, slot: u32) -> u32 {
+    return (2u + row) * sizes.total + slot;
+}
