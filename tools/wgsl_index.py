@@ -8,6 +8,7 @@ import murmur_gpu as mg
 from murmur_gpu.core.resources import PACKAGE, WGSL
 from murmur_gpu.gpu.runtime.shader import Source
 from murmur_gpu.gpu.step.codegen import model_imports
+from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 
@@ -107,7 +108,8 @@ def _variants():
     """The files, or the generated text, that each name can stand for in a preset."""
     variants = {}
     for scene, rule in itertools.product(PRESETS.values(), RULES):
-        for name, choice in model_imports([scene.model.with_values({"neighbours.rule": rule})]).items():
+        key = ShaderKey.of([scene.model.with_values({"neighbours.rule": rule})])
+        for name, choice in model_imports(key).items():
             variants.setdefault(name, set()).add(choice)
     return variants
 

@@ -112,8 +112,8 @@ class Rig:
         reach = np.maximum(np.abs(offsets @ axes[:2].T).max(axis=0), subject.least_radius)
         legend = legend_share(aspect)
         needed = 2 * max(reach[0] / aspect, reach[1] / (1 - legend))
-        eased = self._ease("height", needed * (1.3 if box is None else 1.08), _FRAMING_SETTLING)[0]
-        self.framed_height = height = max(eased, needed * (1.15 if box is None else 1.03))
+        eased = self._ease("height", needed * (1.42 if box is None else 1.08), _FRAMING_SETTLING)[0]
+        self.framed_height = height = max(eased, needed * (1.25 if box is None else 1.03))
         if subject.followed:
             centre, height = subject.followed.position, min(height, 30 * subject.wingspan)
         target = centre - axes[1] * legend / 2 * height * zoom
