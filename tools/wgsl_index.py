@@ -11,6 +11,7 @@ from murmur_gpu.gpu.step.codegen import model_imports
 from murmur_gpu.gpu.step.shader_key import ShaderKey
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
+from murmur_gpu.render.colouring import COLOURINGS
 
 PAGE = WGSL / "README.md"
 INTRODUCTION = """# The shaders
@@ -105,8 +106,11 @@ def accesses(code):
 
 
 def _variants():
-    """The files, or the generated text, that each name can stand for in a preset."""
+    """The files, or the generated text, that each name can stand for in a preset or a colouring."""
     variants = {}
+    for colouring in COLOURINGS.values():
+        for name, source in colouring.provided.items():
+            variants.setdefault(name, set()).add(source)
     for scene, rule in itertools.product(PRESETS.values(), RULES):
         key = ShaderKey.of([scene.model.with_values({"neighbours.rule": rule})])
         for name, choice in model_imports(key).items():

@@ -1,4 +1,5 @@
-// The plain setting's arrows and dots. Each has a darker rim, which sets it off from white and from its neighbours.
+// The plain setting's arrows and dots, from `glyphs` as a vertex buffer.
+// Each has a darker rim, which sets it off from white and from its neighbours.
 #import render/corners
 #import render/frame
 
