@@ -34,6 +34,7 @@ from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.measure.host import HostFlocks
 from murmur_gpu.measure.result import Measurement
 from murmur_gpu.models.model import Model
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.replicas import Replicas, Seeds, changed_models, replica_models, replica_seeds
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.contract import OFF, Rule
@@ -95,6 +96,7 @@ class Simulation:
         self.lineage = start.lineage
         self.watchers: list[Watcher] = []
         self.cues: deque[Cue] = deque()
+        self._stage: int | None = None  # of the ramp, while its values are known to be in force
         self.setting = start.setting
         self.engine = start.engine
         self.birds = start.state.birds
@@ -184,17 +186,47 @@ class Simulation:
         step, time = self._epoch
         return time + (self.steps - step) * self._models[0].clock.dt
 
-    def step(self, steps: int = 1) -> None:
+    def step(self, steps: int = 1, *, ramp: Mapping[str, object] | None = None) -> None:
         """Advance. On a GPU the last steps may still be running on return; any read waits for them."""
         end = self.steps + whole_number("steps", steps, 0, 2**53)
+        if ramp is not None:
+            self.ramp(ramp, steps)
         self._show_watchers()
         while self.steps < end:
             while self.cues and self.cues[0][0].step <= self.steps:
                 self._repeat(*self.cues[0])
                 self.cues.popleft()
             stop = min(end, self.cues[0][0].step) if self.cues else end
+            stop = self._enter_stage(stop)
             self._engine.step(min([stop - self.steps, *(it.steps_to_next for it in self.watchers)]))
             self._show_watchers()
+
+    def ramp(self, knots: Mapping[str, object] | None, steps: int = 0) -> None:
+        """Take parameters through their values, such as (0, 2, 0), in the next `steps`. None ends a ramp."""
+        ramp = None if knots is None else Ramp.of(self._models[0], knots, self.steps, steps)
+        if ramp:
+            if self.cues:
+                raise InputError(
+                    "a run that repeats a recording's changes cannot also ramp; start from a frame"
+                )
+            ramp.check_allowed(self._models)
+            self.set(ramp.values(0))
+        self.lineage, self._stage = replace(self.lineage, ramp=ramp), None
+
+    @property
+    def ramping(self) -> Ramp | None:
+        """The ramp that has steps still to go."""
+        return ramp if (ramp := self.lineage.ramp) and self.steps < ramp.end else None
+
+    def _enter_stage(self, stop: int) -> int:
+        """Set a ramp's values for the next step. Returns `stop`, or their stage's end if that is sooner."""
+        if not (ramp := self.ramping):
+            return stop
+        if (stage := ramp.stage(self.steps)) != self._stage:
+            lineage = self.lineage  # which holds the ramp, so that a stage makes this no other run
+            self.set(ramp.values(stage))
+            self.lineage, self._stage = lineage, stage
+        return min(stop, ramp.end_of(stage))
 
     def wait(self) -> None:
         """Return once every step has been taken. Call this before reading a stopwatch."""
@@ -291,13 +323,23 @@ class Simulation:
         flocks = self.gpu.hold() if self.engine == "gpu" else HostFlocks.of_state(self._models, self.state())
         return Measurement(flocks, self.replicas is not None, self.time, self.steps)
 
-    def series(self, steps: int, every: int = 10, names: Collection[str] = SERIES) -> dict[str, Array]:
+    def series(
+        self,
+        steps: int,
+        every: int = 10,
+        names: Collection[str] = SERIES,
+        *,
+        ramp: Mapping[str, object] | None = None,
+    ) -> dict[str, Array]:
         """Take `steps` steps, measuring at the start, every so many steps, and at the end.
 
         Returns a column for `step`, `time` and each of `names`; with replicas, those are (rows, replicas).
+        A ramp adds one for each of its parameters, and `ramp_leg`.
         """
-        series = Series(self, every, names)
-        rows = [*series.step(steps), *series.finish()]
+        if ramp is not None:
+            self.ramp(ramp, steps)
+        series, ramping = Series(self, every, names), self.ramping
+        rows = [ramping.labelled(row) if ramping else row for row in (*series.step(steps), *series.finish())]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def state(self) -> State:
@@ -328,7 +370,7 @@ class Simulation:
             self._intervene(change.kind, change.details, after.on_engine(self.engine).state, after)
 
     def _changed(self, kind: str, details: Mapping[str, Any], states: tuple[State, State] | None) -> None:
-        self.lineage = replace(self.lineage, changed_at=self.steps)
+        self.lineage, self._stage = replace(self.lineage, changed_at=self.steps), None
         for watcher in list(self.watchers):
             watcher.note(kind, details, states)
 

@@ -26,6 +26,14 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter; `murmur info SCENE` lists them."),
 ]
+Ramps = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--ramp",
+        metavar="NAME=A:B",
+        help="Change a parameter steadily over --steps; A:B:A goes there and back.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite existing files.")]
 
@@ -38,6 +46,18 @@ def parsed_settings(settings: list[str] | None) -> dict[str, str]:
             raise InputError(f"--set takes NAME=VALUE, not {setting!r}")
         values[name.strip().lower()] = value
     return values
+
+
+def parsed_ramps(ramps: list[str] | None) -> dict[str, str] | None:
+    knots = {}
+    for ramp in ramps or []:
+        name, equals, values = ramp.lower().partition("=")
+        if not equals:
+            raise InputError(f"--ramp takes NAME=A:B, not {ramp!r}")
+        if (name := name.strip()) in knots:
+            raise InputError(f"{name} is ramped twice")
+        knots[name] = values
+    return knots or None
 
 
 def chosen_engine(engine: str | None) -> str:

@@ -64,6 +64,7 @@ def print_flock(simulation: "Simulation", as_json: bool) -> None:
     if as_json:
         names = ("preset", "birds", "seed", "steps", "time", "engine", "adapter", "params")
         result = {"version": __version__} | {name: getattr(simulation, name) for name in names}
+        result |= {"ramp": ramp.record()} if (ramp := simulation.lineage.ramp) else {}
         result |= plain({"measures": measures, "correlation_length_error": error})
         print_json(result | {"undefined": found.undefined, "predator": plain(predator) or None})
         return

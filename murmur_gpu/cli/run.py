@@ -27,6 +27,7 @@ def run(
     seed: options.Seed = None,
     engine: options.EngineName = None,
     settings: options.Settings = None,
+    ramps: options.Ramps = None,
     out: Annotated[
         Path | None, typer.Option(help="Record the trajectories (.h5, .nc, .gsd, .csv or .parquet).")
     ] = None,
@@ -64,6 +65,10 @@ def run(
             start.set(options.parsed_settings(settings))
         else:
             start = options.open_simulation(scene, birds, seed, engine, settings)
+        if knots := options.parsed_ramps(ramps):
+            start.ramp(knots, steps)
+        if start.ramping:
+            start.ramping.check_apart(options.parsed_settings(settings), "set")
         simulation, end = start, start.steps + steps
         if resume and outputs.checkpoint and outputs.checkpoint.exists():
             saved = _same_run(start, outputs.checkpoint, end)
@@ -114,6 +119,10 @@ def _same_run(start: "Simulation", checkpoint: Path, end: int) -> "Simulation":
     saved = _loaded(str(checkpoint), None)
     was, now = (provenance_of(each, 0, 1) for each in (saved, start))
     now["params"] = now.params_after(change for change, _ in start.cues if change.step < saved.steps)
+    if was["ramp"] != now["ramp"]:
+        raise InputError(f"cannot resume: {checkpoint} has another ramp; give the same --ramp and --steps")
+    if ramp := start.ramping:
+        now["params"] |= ramp.values(ramp.stage(saved.steps - 1))
     if difference := run_difference(was, now, [was["params"]]):
         raise InputError(f"cannot resume: {checkpoint} has {difference}")
     if (changed_at := saved.lineage.changed_at) not in (None, start.lineage.changed_at) and not start.cues:

@@ -139,7 +139,7 @@ class Outputs:
 
         if not self.measures:
             return None
-        table = SeriesFile(self.measures, ["step", "time", *names], start.steps, self.every)
+        table = SeriesFile(self.measures, names, start.steps, self.every, start.ramping)
         if self.resume and self.measures.exists():
             first = start.measure()
             table.carry_on({name: getattr(first, name) for name in _TELLING}, from_step)

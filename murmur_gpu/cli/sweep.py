@@ -18,15 +18,16 @@ _MOST_PRINTED = 40  # points
 
 
 def sweep(
+    scene: options.SceneArgument = "starling",
     vary: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
             metavar="NAME=VALUES",
             help="An axis: a parameter or birds, and a,b,c or FIRST:LAST:COUNT or FIRST:LAST:COUNT:log. "
             "Give it again for a grid. 'birds=100,400;space.box=5,10' changes two together.",
         ),
-    ],
-    scene: options.SceneArgument = "starling",
+    ] = None,
+    ramps: options.Ramps = None,
     out: Annotated[Path, typer.Option(help="The folder to write into and continue from.")] = Path("sweep"),
     repeats: Annotated[int, typer.Option(min=1, help="Runs at each point, with different seeds.")] = 4,
     steps: Annotated[int, typer.Option(min=0, help="Steps that are measured, after the burn-in.")] = 300,
@@ -65,10 +66,13 @@ def sweep(
     from murmur_gpu import sweeps
     from murmur_gpu.io.tables import plain
 
+    if not (vary or ramps):
+        raise InputError("a sweep needs --vary NAME=a,b,c or --ramp NAME=A:B")
     with _progress(out) as progress:
         table = sweeps.sweep(
             scene,
-            _parsed_axes(vary),
+            _parsed_axes(vary or []),
+            ramp=options.parsed_ramps(ramps),
             repeats=repeats,
             steps=steps,
             burn_in=burn_in,
@@ -93,7 +97,8 @@ def sweep(
         print_json(table.attrs["sweep"] | plain(rows))
     else:
         _print_means(sweeps.summary(table, [plotted]))
-    say(f"{len(table):,} runs are in {out / 'sweep.csv'}, and their figure is {out / plotted}.png")
+    runs = table["ramp_stage"].value_counts().max() if ramps else len(table)
+    say(f"{runs:,} runs are in {out / 'sweep.csv'}, and their figure is {out / plotted}.png")
 
 
 def _parsed_axes(axes: list[str]) -> dict[tuple[str, ...], list[tuple[str, ...]]]:

@@ -22,6 +22,7 @@ from murmur_gpu.interventions import settled
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.model_record import check_version, migrated_model, model_record, recorded_model
 from murmur_gpu.models.model import Model, check_shared
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.physics.contract import Rule
 from murmur_gpu.physics.vectors import length
 from murmur_gpu.version import __version__
@@ -50,6 +51,7 @@ class Lineage:
 
     start: str | None  # SEEDED, or a digest of the user's own start; None where a file does not say
     changed_at: int | None = None  # the step of the last change of parameters or intervention
+    ramp: Ramp | None = dataclasses.field(default=None, compare=False)  # the latest, finished or not
 
     @classmethod
     def of_own_start(cls, state: State) -> Self:
@@ -144,6 +146,7 @@ def _write(stream: BinaryIO, checkpoint: Checkpoint) -> None:
         "batched": checkpoint.batched,
         "epoch": checkpoint.epoch,
         **vars(checkpoint.lineage),
+        "ramp": checkpoint.lineage.ramp and checkpoint.lineage.ramp.record(),
         "engine": checkpoint.engine,
         "adapter": checkpoint.adapter,
     }
@@ -168,6 +171,7 @@ def _parse(archive: Any, rules: Sequence[Rule]) -> Checkpoint:
     if not math.isfinite(epoch_time):
         raise ValueError(f"its time is {epoch_time}")
     changed_at = header["changed_at"]
+    ramp = Ramp.of(base, **header["ramp"]) if header.get("ramp") else None
     return Checkpoint(
         header["preset"],
         header["setting"],
@@ -175,7 +179,9 @@ def _parse(archive: Any, rules: Sequence[Rule]) -> Checkpoint:
         state,
         batched=bool(header["batched"]) or len(models) > 1,
         epoch=(whole_number("epoch", epoch_step, 0, step), float(epoch_time)),
-        lineage=Lineage(header["start"], changed_at and whole_number("changed_at", changed_at, 0, step)),
+        lineage=Lineage(
+            header["start"], changed_at and whole_number("changed_at", changed_at, 0, step), ramp
+        ),
         engine=header["engine"],
         adapter=header["adapter"],
     )

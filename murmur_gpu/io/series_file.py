@@ -10,14 +10,18 @@ from typing import Any
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.atomic import append_whole, replacing
 from murmur_gpu.io.tables import plain
+from murmur_gpu.models.ramp import Ramp
 
 
 class SeriesFile:
     """Rows are due at `first_step` and `every` so many steps after it. Making one touches no file."""
 
-    def __init__(self, path: Path, columns: Sequence[str], first_step: int, every: int) -> None:
-        self._path, self._columns, self._every = path, list(columns), every
-        self._header = ",".join(columns).encode() + b"\n"
+    def __init__(
+        self, path: Path, names: Sequence[str], first_step: int, every: int, ramp: Ramp | None
+    ) -> None:
+        self._path, self._every, self._ramp = path, every, ramp
+        self._columns = ["step", "time", *(ramp.columns(0) if ramp else ()), *names]
+        self._header = ",".join(self._columns).encode() + b"\n"
         self._length = 0  # in bytes, of what is kept of a file that is there
         self._last_step = first_step - every
 
@@ -48,7 +52,11 @@ class SeriesFile:
     def write(self, rows: Iterable[Mapping[str, Any]]) -> None:
         """Rows that the file has already are passed over. Undefined is empty."""
         text = io.StringIO()
-        new = (plain(row) for row in rows if row["step"] > self._last_step)
+        new = (
+            plain(self._ramp.labelled(row) if self._ramp else row)
+            for row in rows
+            if row["step"] > self._last_step
+        )
         csv.DictWriter(text, self._columns, lineterminator="\n").writerows(new)
         if text.tell():
             try:

@@ -22,7 +22,9 @@ _GPU_BIRDS = 1 << 18
 _PROCESSOR_BIRDS = 1 << 12
 _MOST_RUNS = 2048  # each has a survey on the device, however few its birds
 
-Outcomes = dict[int, dict[str, Any]]  # by run: its measurements and the adapter
+STAGE = "ramp_stage"
+
+Outcomes = dict[int, dict[str, Any]]  # by run: its measurements, with a ramp by stage, and the adapter
 
 
 @dataclass(frozen=True)
@@ -95,23 +97,40 @@ def _batch(plan: Plan, runs: list[int]) -> RunBatch:
 
 
 def fly(batch: RunBatch) -> Outcomes:
-    protocol = batch.protocol
+    protocol, ramp = batch.protocol, batch.protocol.ramp
     simulation = Simulation(batch.scene, engine=protocol.engine, replicas=batch.params, seed=batch.seeds)
     first_sample = min(protocol.every, protocol.steps)
-    simulation.step(protocol.burn_in + first_sample)
+    simulation.step(protocol.burn_in)
+    simulation.ramp(ramp.knots if ramp else None, protocol.steps)
+    simulation.step(first_sample)
     series = Series(simulation, protocol.every, protocol.measures)
-    moments = _Moments((len(protocol.measures), len(batch.runs)))
-    for row in itertools.chain(series.step(protocol.steps - first_sample), series.finish()):
-        moments.add(np.array([row[name] for name in protocol.measures], np.float64))
-    columns: dict[str, Array] = {}
-    for name, mean, deviation in zip(protocol.measures, *moments.mean_and_deviation(), strict=True):
-        # The closest approach is already of the whole flight.
-        columns |= {name: row[name]} if name == "closest_approach" else {name: mean, f"{name}_std": deviation}
+    rows = itertools.chain(series.step(protocol.steps - first_sample), series.finish())
+    if ramp:
+        by_stage = itertools.groupby(rows, lambda row: ramp.stage(row["step"] - 1))
+        stages = {stage: _columns(batch, own) for stage, own in by_stage}
+        columns = {STAGE: np.tile(list(stages), (len(batch.runs), 1))}
+        for name in stages[min(stages)]:
+            columns[name] = np.stack([stage[name] for stage in stages.values()], axis=1)
+    else:
+        columns = _columns(batch, rows)
     return {
-        run: {name: float(column[replica]) for name, column in columns.items()}
+        run: {name: column[replica].tolist() for name, column in columns.items()}
         | {"adapter": simulation.adapter}
         for replica, run in enumerate(batch.runs)
     }
+
+
+def _columns(batch: RunBatch, rows: Iterable[dict[str, Any]]) -> dict[str, Array]:
+    """Each run's means and deviations over these rows."""
+    measures = batch.protocol.measures
+    moments = _Moments((len(measures), len(batch.runs)))
+    for row in rows:
+        moments.add(sample := np.array([row[name] for name in measures], np.float64))
+    columns: dict[str, Array] = {}
+    for name, last, mean, deviation in zip(measures, sample, *moments.mean_and_deviation(), strict=True):
+        # The closest approach is already of the whole flight.
+        columns |= {name: last} if name == "closest_approach" else {name: mean, f"{name}_std": deviation}
+    return columns
 
 
 class _Moments:

@@ -8,9 +8,11 @@ import pandas as pd
 
 from murmur_gpu.core.params import shown
 from murmur_gpu.errors import unknown_name
+from murmur_gpu.models.ramp import LEG
 from murmur_gpu.plotting import plots
 from murmur_gpu.sweeps.table import axis_names, summary
 
+_WAY = "leg"
 _MOST_ROWS = 12
 _MOST_TICKS = 8
 _MOST_IN_LEGEND = 10
@@ -20,6 +22,7 @@ def figure(table: pd.DataFrame, measure: str | None = None) -> "plots.Figure":
     """A new matplotlib figure of one column, by default the first measurement.
 
     The first axis of the sweep runs across, the second gives a curve each, and any others a row each.
+    With a ramp, its parameter runs across, each leg has a curve, and each point a row.
     """
     from matplotlib.figure import Figure
 
@@ -30,17 +33,22 @@ def figure(table: pd.DataFrame, measure: str | None = None) -> "plots.Figure":
     if measure not in numeric:
         raise unknown_name("column", measure, numeric)
     means = summary(table, [measure])
-    across, *others = [axis for axis in axes if len(means[axis].drop_duplicates()) > 1] or axes[:1]
+    shown_axes = [axis for axis in axes if len(means[axis].drop_duplicates()) > 1]
+    if ramp := record.get("ramp"):
+        ramped, knots = next(iter(ramp.items()))
+        means[_WAY] = [f"{leg}: {_short(knots[leg - 1])} → {_short(knots[leg])}" for leg in means[LEG]]
+        shown_axes = [[ramped], [_WAY], *shown_axes]
+    across, *others = shown_axes or axes[:1]
     series, rest = others[0] if others else [], [name for axis in others[1:] for name in axis]
     rows = [row for _, row in means.groupby(rest, sort=False)] if rest else [means]
-    count, shape = len(rows), (min(len(rows), _MOST_ROWS), 2 if series else 1)
-    result = Figure(figsize=(5.2 * shape[1], 0.3 + 3.5 * shape[0]), layout="constrained")
+    count, shape = len(rows), (min(len(rows), _MOST_ROWS), 2 if series and not ramp else 1)
+    result = Figure(figsize=((6.4 if ramp else 5.2) * shape[1], 0.3 + 3.5 * shape[0]), layout="constrained")
     for row, panels in zip(rows, result.subplots(*shape, squeeze=False), strict=False):
         _curves(panels[0], row, across, series, measure, units)
         panels[0].set_title(
             ", ".join(f"{name} = {shown(row[name].iloc[0])}" for name in rest), fontsize="medium"
         )
-        if series:
+        if shape[1] == 2:
             _phases(panels[1], row, across, series, means[measure], units)
     birds = f"{record['birds']:,} birds, " if record["birds"] else ""
     bars = (
@@ -66,7 +74,7 @@ def _curves(
     levels, places = _levels(means, across)
     values = means[across[0]]
     numeric = pd.api.types.is_numeric_dtype(values) and values.nunique() == len(levels)
-    means = means.assign(_x=values if numeric else places).sort_values("_x")
+    means = means.assign(_x=values if numeric else places)
     labels, curves = _levels(means, series) if series else ([""], np.zeros(len(means), int))
     listed = _spread(len(labels), _MOST_IN_LEGEND)
     for index, label in enumerate(labels):
@@ -76,7 +84,7 @@ def _curves(
         }
         if len(labels) > len(plots.COLOURS):
             style |= {"color": colormaps["plasma"](0.85 * index / (len(labels) - 1)), "marker": "o"}
-        rows: Any = means[curves == index].to_dict("records")
+        rows: Any = means[curves == index].sort_values("_x").to_dict("records")
         plots.points(axes, rows, "_x", measure, index, **style)
     if not numeric:
         _name_ticks(axes.xaxis, levels)

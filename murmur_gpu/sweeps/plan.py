@@ -18,6 +18,7 @@ from murmur_gpu.measure.result import UNITS
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_rules import derives_constants
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis
 from murmur_gpu.version import __version__
@@ -44,6 +45,7 @@ class Protocol:
     every: int
     measures: tuple[str, ...]
     engine: str
+    ramp: Ramp | None = None  # over `steps`
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class Plan:
                 "vary": [dict(zip(it.names, zip(*it.levels, strict=True), strict=True)) for it in self.axes],
                 "repeats": len(self.seeds),
                 "seed": self.seeds[0],
-                **vars(self.protocol),
+                **{name: value for name, value in vars(self.protocol).items() if name != "ramp"},
+                **({"ramp": ramp.knots} if (ramp := self.protocol.ramp) else {}),
                 "params": fixed,
                 "rules": rule_tables(first.model),
                 "python_rules": self._python_digests(),

@@ -15,6 +15,7 @@ from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.interventions import checked_number
 from murmur_gpu.io.scene_file import find_scene
 from murmur_gpu.models.model import dotted_values
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.replicas import MAX_REPLICAS, replica_seeds
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.physics.contract import Rule
@@ -34,6 +35,7 @@ def sweep(
     scene: str | os.PathLike[str] | Scene = "starling",
     vary: Vary | None = None,
     *,
+    ramp: Mapping[str, object] | None = None,
     repeats: int = 4,
     steps: int = 300,
     burn_in: int | None = None,
@@ -56,6 +58,8 @@ def sweep(
 
     Args:
         vary: values by dotted name or "birds". Under a tuple of names, tuples of values change together.
+        ramp: values such as (0, 2, 0) by dotted name, which every run goes through in its `steps`. The table
+            then has a row for each stage of each run, and `vary` may be left out.
         repeats: runs at each point. Each repeat has a seed, derived from `seed`, that all points share.
         steps, burn_in, every: after `burn_in` steps (by default `steps`), `steps` more are taken and
             measured every so many. The table has each measurement's mean and standard deviation in time.
@@ -70,7 +74,7 @@ def sweep(
         progress: is told the runs finished and the runs in all, at the start and after each batch.
     """
     found = find_scene(scene).with_rules(rules)
-    axes = checked_axes({} if vary is None else vary, found.model)
+    axes = () if ramp is not None and not vary else checked_axes({} if vary is None else vary, found.model)
     if birds is not None:
         if any("birds" in axis.names for axis in axes):
             raise InputError("birds is both set and varied")
@@ -79,14 +83,24 @@ def sweep(
         raise unknown_name("engine", engine, _ENGINES)
     repeats = whole_number("repeats", repeats, 1, MAX_RUNS)
     seeds = replica_seeds(whole_number("seed", found.seed if seed is None else seed, 0, MAX_SEED), repeats)
-    points = grid_points(found, axes, dotted_values({} if params is None else params), repeats)
     steps = whole_number("steps", steps, 0, _MOST_STEPS)
+    burn_in = steps if burn_in is None else whole_number("burn_in", burn_in, 0, _MOST_STEPS)
+    values = dotted_values({} if params is None else params)
+    ramping = None if ramp is None else Ramp.of(found.model, ramp, burn_in, steps)
+    if ramping:
+        ramping.check_apart(values, "set")
+        ramping.check_apart((name for axis in axes for name in axis.names), "varied")
+        values |= ramping.values(0)
+    points = grid_points(found, axes, values, repeats)
+    if ramping:
+        ramping.check_allowed(point.model for point in points)
     protocol = Protocol(
-        steps if burn_in is None else whole_number("burn_in", burn_in, 0, _MOST_STEPS),
+        burn_in,
         steps,
         whole_number("every", every, 1, _MOST_STEPS),
         checked_measures(measures, points),
         engine,
+        ramping,
     )
     if plot is not None and plot not in protocol.measures:
         raise InputError(f"cannot plot {plot!r}; this sweep measures {', '.join(protocol.measures)}")

@@ -8,13 +8,16 @@ import pandas as pd
 
 from murmur_gpu.errors import InputError
 from murmur_gpu.measure.statistics import mean_and_error
-from murmur_gpu.sweeps.batches import Outcomes
+from murmur_gpu.models.ramp import LEG
+from murmur_gpu.sweeps.batches import STAGE, Outcomes
 from murmur_gpu.sweeps.plan import MEASURES, Plan
 from murmur_gpu.version import __version__
 
 
 def tidy_table(plan: Plan, outcomes: Outcomes) -> pd.DataFrame:
-    runs, protocol, first = plan.runs, plan.protocol, plan.points[0]
+    protocol, first, ramp = plan.protocol, plan.points[0], plan.protocol.ramp
+    stages = outcomes[0][STAGE] if ramp else [0]
+    runs = [run for run in plan.runs for _ in stages]  # of each row
     points = [plan.point(run) for run in runs]
     declared = first.model.declared()
     columns: dict[str, Any] = {
@@ -24,13 +27,16 @@ def tidy_table(plan: Plan, outcomes: Outcomes) -> pd.DataFrame:
     columns["birds"] = [point.birds for point in points]
     columns["repeat"] = [plan.repeat(run) for run in runs]
     columns["seed"] = [plan.seeds[repeat] for repeat in columns["repeat"]]
+    if ramp:
+        labels = pd.DataFrame([{STAGE: stage} | ramp.columns(stage) for stage in stages])
+        columns |= {name: np.tile(labels[name], len(plan.runs)) for name in labels.columns}
     for name in outcomes[0]:
-        if name != "adapter":
-            columns[name] = np.array([outcomes[run][name] for run in runs], np.float64)  # null becomes NaN
+        if name not in ("adapter", STAGE):  # null becomes NaN
+            columns[name] = np.array([outcomes[run][name] for run in plan.runs], np.float64).ravel()
     columns |= {"preset": plan.scene.preset, "burn_in": protocol.burn_in, "steps": protocol.steps}
     columns |= {"every": protocol.every, "version": __version__, "engine": protocol.engine}
     table = pd.DataFrame(columns | {"adapter": [outcomes[run]["adapter"] for run in runs]})
-    units = MEASURES | {name: declared[name].unit for name in first.values if name in declared}
+    units = MEASURES | {name: declared[name].unit for name in columns if name in declared}
     if (dims := {point.model.space.dim for point in plan.points}) != {3}:
         flat = "m⁻²" if dims == {2} else ""
         units = {name: flat if unit == "m⁻³" else unit for name, unit in units.items()}
@@ -57,9 +63,11 @@ def axis_names(table: pd.DataFrame) -> list[list[str]]:
 def summary(table: pd.DataFrame, measures: Sequence[str] | None = None) -> pd.DataFrame:
     """A row for each point of the grid: the mean over its repeats, and as NAME_error its standard error.
 
-    `measures` may name any columns, your own too.
+    With a ramp there is one for each stage too. `measures` may name any columns, your own too.
     """
     varied = [name for axis in axis_names(table) for name in axis]
+    if ramped := table.attrs["sweep"].get("ramp"):
+        varied += [STAGE, *ramped, LEG]
     names = list(table.attrs["sweep"]["measures"] if measures is None else measures)
     rows = []
     for values, runs in table.groupby(varied, sort=False):

@@ -80,6 +80,7 @@ def provenance_of(simulation: "Simulation", replica: int, every: int) -> Provena
         "first_step": simulation.steps,
         "first_time": simulation.time,
         "every": every,
+        "ramp": simulation.lineage.ramp and simulation.lineage.ramp.record(),
     }
     return parsed_provenance(json.dumps(record)).with_history(())  # as it will read back
 

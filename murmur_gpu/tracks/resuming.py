@@ -33,8 +33,13 @@ def why_not_resumable(
     # A change is written with the frame that follows it, so the latest may be on no record but the run's.
     is_unwritten = changed_at is not None and changed_at >= last_step and recorded.changes is not None
     params = [current["params"]] if is_unwritten else recorded.params_at_step(steps)
+    if (ramp := simulation.lineage.ramp) and last_step < min(steps, ramp.end):  # so may its latest stages
+        params = [each | {name: current["params"][name] for name in ramp.knots} for each in params]
     if difference := run_difference(recorded, current, params):
         return f"it was recorded with {difference}"
+    # Later on, a ramp may have been begun after the recording was.
+    if steps == recorded["first_step"] < last_step and recorded.get("ramp") != current["ramp"]:
+        return "it was recorded with another ramp"
     if steps < recorded["first_step"]:
         return f"it begins at step {recorded['first_step']}, after this simulation's {steps}"
     next_frame = last_step + recorded["every"]

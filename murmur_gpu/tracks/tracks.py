@@ -176,6 +176,7 @@ class Tracks:
         cues = [(replace(change, read_state=None), change.checkpoint(rules)) for change in self.changes]
         if cues and cues[0][0].kind == START and (start := cues.pop(0)[1]):
             simulation = Simulation.from_checkpoint(start.on_engine(engine))
+            simulation.ramp(None)  # its stages are among the cues, as far as they were flown
         else:
             simulation = Simulation(self.scene(rules=rules), engine=engine)
             if not self._begins_as(simulation.snapshot()):
