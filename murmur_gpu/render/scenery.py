@@ -6,7 +6,8 @@ from murmur_gpu.gpu.runtime.kernel import Resources
 from murmur_gpu.render import landscape
 from murmur_gpu.render.asset import load_asset
 from murmur_gpu.render.coast import Coast
-from murmur_gpu.render.look import MAX_PILLARS, Look
+from murmur_gpu.render.declarations import MAX_PILLARS
+from murmur_gpu.render.look import Look
 from murmur_gpu.render.mesh import VERTEX_WIDTHS, Mesh
 from murmur_gpu.render.painter import Painter, Style, Surface
 from murmur_gpu.render.silhouette import silhouette
@@ -19,7 +20,7 @@ ROCKS = Style("rock", tests_depth=True, instance=(4, 2), vertex=VERTEX_WIDTHS)
 
 
 class Plants:
-    """Reeds and trees as billboards that show their models' outlines: thin stems filter well that way."""
+    """Reeds and trees as billboards that show their assets' outlines: thin stems filter well that way."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
@@ -65,7 +66,7 @@ class Rocks:
         if self._layout == (look.box, look.boundary, look.pillars):
             return
         self._layout = (look.box, look.boundary, look.pillars)
-        self._coast.chart(look)
+        self._coast.update(look)
         for kind, rows in enumerate((landscape.sea_stacks(look), landscape.shore_rocks(look))):
             self._counts[kind] = len(rows)
             if len(rows):
