@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.render.colouring import COLOURINGS, Colouring, categories
@@ -35,7 +36,7 @@ def usual_colour(scene: Scene) -> str:
 def _by_group(scene: Scene) -> dict[str, Colouring]:
     if not scene.model.groups:
         return {}
-    ids = scene.model.group_ids(scene.birds)
+    ids = group_ids(scene.model.groups, scene.birds)
     *named, rest = ids
     passed = (f"u32(id >= flocks[0].uniforms.params.groups.end_{index})" for index in range(len(named)))
     number = f"f32(({' + '.join(passed)} + 1u) % {len(ids)}u)"
