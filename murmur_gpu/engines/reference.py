@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -168,30 +169,43 @@ def _advance(cohorts: Cohorts, state: State, replica: int) -> None:
         state.fields[name][replica] = values
 
 
-def _steer(cohorts: Cohorts, me: Birds, updated: Mapping[str, Array]) -> tuple[Birds, Array]:
-    """The birds with their neighbour counts and ranges filled in, and the steering sum."""
+def _meet(cohorts: Cohorts, me: Birds) -> tuple[Birds, dict[tuple[str, int], Totals]]:
+    """The birds with their neighbour counts and ranges filled in, and the totals by rule and cohort."""
     model, count, space = cohorts.model, len(me.speed), me.world.space
-    birds, others = model.neighbours.links(space, me.position, me.heading)
-    offset = space.separation(me.position[birds], me.position[others])
-    distance = length(offset)
-    direction = unit(offset)
-    twins = distance < TINY
-    direction[twins] = random_direction(me.key[birds[twins]], me.world.step, TWIN_STREAM, space.dim)
-    flight = me.heading[others], me.speed[others], me.spin[others]
-    fields = {name: values[others] for name, values in me.fields.items()}
-    other = Neighbours(others, me.group[others], offset, distance, direction, *flight, fields)
-    viewer = me.rows(birds)
-
+    totals: dict[tuple[str, int], Totals] = {}
+    counts = np.zeros(count)
     ranges = np.full(count, model.neighbours.reach if model.neighbours.rule == "metric" else 0.0)
-    np.maximum.at(ranges, birds, distance)
-    me = replace(me, neighbours=np.bincount(birds, minlength=count).astype(np.float64), range=ranges)
-    steering = np.zeros((count, 3))
+    for birds, others in model.neighbours.link_batches(space, me.position, me.heading):
+        offset = space.separation(me.position[birds], me.position[others])
+        distance = length(offset)
+        direction = unit(offset)
+        twins = distance < TINY
+        direction[twins] = random_direction(me.key[birds[twins]], me.world.step, TWIN_STREAM, space.dim)
+        flight = me.heading[others], me.speed[others], me.spin[others]
+        fields = {name: values[others] for name, values in me.fields.items()}
+        other = Neighbours(others, me.group[others], offset, distance, direction, *flight, fields)
+        viewer = me.rows(birds)
+        counts += np.bincount(birds, minlength=count)
+        np.maximum.at(ranges, birds, distance)
+        for rule in model.steering:
+            both = zip(cohorts.of(rule), cohorts.of(rule, birds), strict=True)
+            for cohort, ((piece, rows), (_, pairs)) in enumerate(both):
+                ids, key = me.id[rows], (rule.section, cohort)
+                owners = birds if rows is EVERYONE else np.searchsorted(ids, birds[pairs])
+                terms = piece.pair(viewer.rows(pairs), other.rows(pairs))
+                totals[key] = _summed(piece, terms, owners, len(ids), totals.get(key))
+    return replace(me, neighbours=counts, range=ranges), totals
+
+
+def _steer(cohorts: Cohorts, me: Birds, updated: Mapping[str, Array]) -> tuple[Birds, Array]:
+    """The birds as `_meet` leaves them, and the steering sum."""
+    model, space = cohorts.model, me.world.space
+    me, totals = _meet(cohorts, me)
+    steering = np.zeros_like(me.position)
     for rule in model.steering:
         given = model.fields_given_by(rule)
-        for (piece, rows), (_, pairs) in zip(cohorts.of(rule), cohorts.of(rule, birds), strict=True):
-            own = me.rows(rows)
-            owners = birds if rows is EVERYONE else np.searchsorted(own.id, birds[pairs])
-            total = _summed(piece, piece.pair(viewer.rows(pairs), other.rows(pairs)), owners, len(own.id))
+        for cohort, (piece, rows) in enumerate(cohorts.of(rule)):
+            own, total = me.rows(rows), totals[rule.section, cohort]
             steering[rows] += cohorts.checked(piece, "steer", piece.steer(own, total), own.position)
             for name in given:
                 updated[name][rows] = cohorts.checked(
@@ -207,13 +221,16 @@ def _steer(cohorts: Cohorts, me: Birds, updated: Mapping[str, Array]) -> tuple[B
     return me, steering
 
 
-def _summed(rule: Rule, terms: Totals, owners: Indices, count: int) -> Totals:
+def _summed(rule: Rule, terms: Totals, owners: Indices, count: int, earlier: Any) -> Totals:
     if isinstance(terms, Mapping):
-        return {name: _summed(rule, each, owners, count) for name, each in terms.items()}
+        return {
+            name: _summed(rule, each, owners, count, earlier and earlier[name])
+            for name, each in terms.items()
+        }
     terms = shaped(rule, "pair", terms, (len(owners), *np.shape(terms)[1:]))
-    total = np.zeros((count, *terms.shape[1:]))
+    total: Array = np.zeros((count, *terms.shape[1:])) if earlier is None else earlier
     for column in np.ndindex(terms.shape[1:]):
-        total[:, *column] = np.bincount(owners, terms[:, *column], count)
+        total[:, *column] += np.bincount(owners, terms[:, *column], count)
     return total
 
 

@@ -1,6 +1,7 @@
 """Who counts as a neighbour, and the reference search for them: a KD-tree, unlike the GPU's grid."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import dot, length
 
 _CANDIDATES_AT_ONCE = 2_000_000  # bounds memory when a narrow view cone makes birds look far
+_PAIRS_AT_ONCE = 50_000  # about what stays in a processor's cache
 _ANY_DISTANCE = 1e9  # m; no two birds are farther apart
 _WIDER = 1 + 1e-12  # the tree rounds distances its own way
 
@@ -46,6 +48,10 @@ class Neighbourhood(Piece):
         return self.rule == "topological"
 
     @property
+    def links_everyone(self) -> bool:
+        return self.rule == "all" and self.field_of_view == 360
+
+    @property
     def reach(self) -> float:
         """How far a neighbour can be, in metres."""
         if self.field_of_view == 0:
@@ -72,6 +78,22 @@ class Neighbourhood(Piece):
         offsets = space.separation(positions[birds], positions[others])
         seen = self._sees(headings[birds], offsets, length(offsets))
         return birds[seen], others[seen]
+
+    def link_batches(
+        self, space: Space, positions: Array, headings: Array
+    ) -> Iterator[tuple[Indices, Indices]]:
+        """The same links, in parts if they are all pairs, so that memory does not grow as their number."""
+        if self.rule != "all":
+            yield self.links(space, positions, headings)
+            return
+        ids = np.arange(len(positions))
+        for birds in np.array_split(ids, max(1, min(len(ids), len(ids) ** 2 // _PAIRS_AT_ONCE))):
+            seen = birds[:, None] != ids
+            if not self.links_everyone:
+                offsets = space.separation(positions[birds, None], positions)
+                seen &= self._sees(headings[birds, None], offsets, length(offsets))
+            rows, others = np.nonzero(seen)
+            yield birds[rows], others
 
     def _sees(self, headings: Array, offsets: Array, distances: Array) -> Any:
         return (distances <= self.reach) & (dot(headings, offsets) >= self.cone_cosine * distances)

@@ -1,5 +1,7 @@
 """With neighbours.rule = "all", every bird attends to every other that it can see."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from flocks import after, assert_same_bits, flock, shaped
@@ -64,3 +66,26 @@ def test_the_rule_can_change_in_flight():
         assert sim.measure().neighbour_count == neighbours
     sim.set({"neighbours.rule": "metric"})
     assert 0 < sim.measure().neighbour_count < 99
+
+
+def test_numpy_never_holds_every_pair():
+    sim = mg.Simulation(birds=1200, params=ALL, engine="numpy")
+    tracemalloc.start()
+    sim.step()
+    found = sim.measure()
+    assert (found.neighbour_count, found.clusters) == (1199, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * 1200**2  # bytes; a pair's rows take over 200
+
+
+@pytest.mark.parametrize("space", SPACES)
+def test_numpy_sums_the_same_in_parts(monkeypatch, space):
+    groups = {"bold": {"birds": 20, "alignment.weight": 3}}
+
+    def flown():
+        return after(mg.Simulation(birds=50, params=ALL | SPACES[space], groups=groups, engine="numpy"), 2)
+
+    whole = flown()
+    monkeypatch.setattr("murmur_gpu.physics.neighbourhood._PAIRS_AT_ONCE", 300)
+    assert_same_bits(flown(), whole)

@@ -59,7 +59,8 @@ def nearest_distance(flock: HostFlock) -> float:
 @measure(label="neighbours", sets=EVERYWHERE, nan_when=(_BLIND,))
 def neighbour_count(flock: HostFlock) -> float:
     """How many birds each attends to, on average."""
-    return float(ratio(len(flock.links[0]), flock.sight_known.sum()))
+    links = flock.birds * (flock.birds - 1) if flock.neighbourhood.links_everyone else len(flock.links[0])
+    return float(ratio(links, flock.sight_known.sum()))
 
 
 @stacked(lambda stack: stack.extent)
@@ -119,7 +120,13 @@ def correlation_length(flock: Flock) -> float:
 @measure(sets=("basic", "panel"), nan_when=(_BLIND, CUT))  # the window asks for it now and then
 def clusters(flock: HostFlock) -> float:
     """The connected parts of the neighbour graph, links taken both ways."""
-    return int(shape.components(flock.birds, *flock.links).max()) + 1 if flock.sight_known.any() else np.nan
+    if not flock.sight_known.any():
+        return np.nan
+    return (
+        1
+        if flock.neighbourhood.links_everyone
+        else int(shape.components(flock.birds, *flock.links).max()) + 1
+    )
 
 
 @on_gpu("axes", "length")
