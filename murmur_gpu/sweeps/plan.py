@@ -19,6 +19,7 @@ from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.physics.rules.goal import Goal
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis
@@ -48,6 +49,7 @@ class Protocol:
     every: int
     measures: tuple[Measure, ...]
     engine: str
+    ramp: Ramp | None = None  # over `steps`
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,9 @@ class Plan:
                 "vary": [dict(zip(it.names, zip(*it.levels, strict=True), strict=True)) for it in self.axes],
                 "repeats": len(self.seeds),
                 "seed": self.seeds[0],
-                **vars(self.protocol) | {"measures": [it.name for it in self.protocol.measures]},
+                **{name: value for name, value in vars(self.protocol).items() if name != "ramp"},
+                **({"ramp": ramp.knots} if (ramp := self.protocol.ramp) else {}),
+                "measures": [it.name for it in self.protocol.measures],
                 "params": fixed,
                 "rules": piece_tables(first.model),
                 "python_rules": self._python_digests(),

@@ -77,7 +77,9 @@ def test_stored_names_keep_their_meanings():
         course_alignment direction_noise edge_cohesion force_limit gaussian_angle_noise heading_average kicks
         level linear_separation pillars pulling_level repulsion summed_zones uniform_angle_noise
         velocity_alignment walls wind zones clamped_euler inertial_spin inertial_turn instant_turn
-        limited_turn falcon hawk peregrine
+        limited_turn falcon hawk peregrine social_direction morse_force phase_attraction fading_alignment
+        vectorial_noise species_alignment self_propulsion overdamped turn_then_fly diffusing_turn
+        active_brownian square phased_square
     """
     meanings = {name: name.title().replace("_", "") for name in stored.split()}
     meanings |= {"leash": "RoostAttraction", "pulling_leash": "PullingRoostAttraction", "standard": "Cloud"}

@@ -23,15 +23,27 @@ from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
-from murmur_gpu.render.look import COLOUR_MODES
+from murmur_gpu.render.colouring import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
 from murmur_gpu.rules import built_in
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
 
 OWN_RULE = str(Path(__file__).parents[2] / "examples" / "personal_space.toml")
+# These add only pieces, so each is composed once, as it is, and not in every case.
+ONCE = [
+    "couzin-leaders",
+    "dorsogna",
+    "swarmalator",
+    "cucker-smale",
+    "vicsek-vectorial",
+    "nonreciprocal",
+    "active-brownian",
+]
 # Presets that differ only in their values have the same shaders.
-SCENES = {tuple(map(type, scene.model.pieces)): name for name, scene in reversed(PRESETS.items())}
+SCENES = {
+    tuple(map(type, it.model.pieces)): name for name, it in reversed(PRESETS.items()) if name not in ONCE
+}
 
 # These choose a shader's files and branches.
 CODE = {
@@ -118,12 +130,12 @@ def use_everything(view):
 
 
 def draw_every_way(view, device):
-    for preset in ("starling", "school"):
+    for preset in ("starling", "school", "vicsek"):
         view.controller.restart(dataclasses.replace(PRESETS[preset], birds=20))
         view.aim(1, 0)
         for colour, format in zip(COLOUR_MODES, itertools.cycle(TARGET_FORMATS)):
             view.look = dataclasses.replace(view.look, colour=colour)
-            target = device.create_texture(size=(8, 8, 1), format=format, usage="RENDER_ATTACHMENT")
+            target = device.create_texture(size=(256, 256, 1), format=format, usage="RENDER_ATTACHMENT")
             view.draw(target.create_view())
 
 
@@ -147,6 +159,9 @@ def print_shaders(cases):
     idle_compute_passes(device)
     view = View(Controller(PRESETS["school"]), Look(quality="draft"))
     draw_every_way(view, device)
+    for preset in ONCE:
+        case = {"scene": preset}
+        mg.Simulation(preset, birds=20).step()
     for case in cases:
         os.environ["MURMUR_STORAGE"] = case["storage"]
         view.controller.restart(scene_of(case))

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 import murmur_gpu as mg
 from murmur_gpu.cli.scorecard import scorecard
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.physics.starts.cloud import Cloud
 from murmur_gpu.scorecards import fly, judge, scoring
 from murmur_gpu.scorecards.entry import Entry
 from murmur_gpu.scorecards.protocol import TURN_INTERVAL, conditions, pace
@@ -101,8 +102,8 @@ def test_only_the_fitted_preset_is_marked_and_a_broken_flock_is_noticed():
     assert (fitted.group.passed, other.group.passed) == (True, False)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_starts_as_a_sparse_ball_and_half_its_dt_is_half_in_every_part(preset):
+@pytest.mark.parametrize("preset", [it for it in PRESETS if isinstance(PRESETS[it].model.start, Cloud)])
+def test_every_cloud_starts_as_a_sparse_ball_and_half_its_dt_is_half_in_every_part(preset):
     scene = PRESETS[preset]
     start = mg.Simulation(scene, birds=500, engine="numpy", params=conditions(scene)).measure()
     assert start.long_axis_ratio < 1.2
