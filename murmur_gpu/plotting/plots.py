@@ -10,6 +10,7 @@ from murmur_gpu.core.state import Array
 if TYPE_CHECKING:  # matplotlib is slow to load, so others' annotations name these as "plots.Figure"
     from matplotlib.axes import Axes as Axes
     from matplotlib.figure import Figure as Figure
+    from matplotlib.figure import FigureBase
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; and markers, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -20,8 +21,12 @@ Rows = Sequence[Mapping[str, Any]]
 
 
 def panels(figure: "Figure", count: int) -> list["Axes"]:
-    """A row of lettered axes."""
+    """A row of lettered axes, in a figure sized to suit."""
     figure.set_size_inches(0.6 + 3.5 * count, 3.6)
+    return lettered(figure, count)
+
+
+def lettered(figure: "FigureBase", count: int) -> list["Axes"]:
     row = [figure.add_subplot(1, count, index + 1) for index in range(count)]
     for index, axes in enumerate(row):
         axes.set_title(chr(ord("a") + index) if count > 1 else "", loc="left", fontweight="bold")

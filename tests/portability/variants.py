@@ -161,7 +161,8 @@ def print_shaders(cases):
     draw_every_way(view, device)
     for preset in ONCE:
         case = {"scene": preset}
-        mg.Simulation(preset, birds=20).step()
+        view.controller.restart(dataclasses.replace(PRESETS[preset], birds=20))
+        view.controller.simulation.step()
     for case in cases:
         os.environ["MURMUR_STORAGE"] = case["storage"]
         view.controller.restart(scene_of(case))
