@@ -395,7 +395,7 @@ class Model:
         checked = {
             it: (GROUP_SIZES.get(it) or self.individual(it)).checked(f"{name}.{it}", own[it]) for it in own
         }
-        return Group(name, tuple(sorted((earlier | checked).items())))
+        return Group(name, tuple(sorted((earlier | checked).items(), key=lambda it: ("." in it[0], it[0]))))
 
     def _unknown(self, name: str) -> InputError:
         group, _, rest = name.partition(".")

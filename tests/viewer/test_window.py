@@ -1,13 +1,15 @@
 """The real window under Xvfb, driven by keys and mouse."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from desktop import PATIENCE, open_window, virtual_display
+from oscillators import busy
 from PIL import Image
 
-from murmur_gpu.io.scene_file import find_scene
+from murmur_gpu.io.scene_file import find_scene, write_scene
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb")
 SMALL = ("view", "--birds", 200, "--quality", "draft")
@@ -106,6 +108,15 @@ def test_the_panel(tmp_path, display):
         assert (saved.preset, saved.model.neighbours.k) == ("school", state["params"]["neighbours.k"])
         window.press("Tab")
         window.until(lambda state: not state["widgets"])
+
+
+def test_a_users_model_is_shown_with_sliders_for_its_groups(tmp_path, display):
+    write_scene(tmp_path / "scene.toml", replace(find_scene(busy("numpy").models[0]), birds=20))
+    with open_window(tmp_path, display, "view", "scene.toml", "--quality", "draft", "--size", "620x480") as window:
+        for title in ("Measurements", "Order", "Correlation C(r)", "Nearest distance", "Speeds", "Parameters"):
+            window.use(title)
+        assert window.use("quick.coupling.frequency", along=0.9)["params"]["quick.coupling.frequency"] != 2
+        assert set(window.state["params"]) - set(window.state["widgets"]) == {"coupling.rate"}  # a trait
 
 
 @pytest.mark.long

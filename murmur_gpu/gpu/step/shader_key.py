@@ -1,5 +1,6 @@
 """What a batch of models compiles into its shaders. Every other value is in a buffer, and free to change."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -83,6 +84,7 @@ def row_count(members: Members) -> int:
     return -(-len(words(members)) // 4)
 
 
+@functools.lru_cache(maxsize=256)  # a change of one value leaves the other pieces as they were
 def _members(piece: Piece, dt: float) -> Members:
     return tuple((name, _wgsl_type(value)) for name, value in constants(piece, dt).items())
 

@@ -1,6 +1,7 @@
 """A control for each parameter, made from its declaration."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from imgui_bundle import imgui
 
@@ -15,9 +16,11 @@ class Sliders:
     def __init__(self) -> None:
         self._draft: dict[str, Value] = {}  # of a slider that is held, and too costly to apply until let go
 
-    def changes(self, model: Model) -> Iterator[tuple[str, Value]]:
+    def changes(self, model: Model, birds: int) -> Iterator[tuple[str, Value]]:
         """Show every parameter under its section's name, and yield those that the user changes."""
         declared, values, traits = model.declared(), model.values(), [trait.name for trait in model.traits]
+        for name in declared.keys() & {f"{group.name}.birds" for group in model.groups}:
+            declared[name] = replace(declared[name], slider=(0, birds))
         # Groups come first, and the clock and space last: they change least.
         pieces = (*model.pieces[2:], *model.pieces[:2])
         for section in (*(group.name for group in model.groups), *(piece.section for piece in pieces)):
@@ -32,7 +35,7 @@ class Sliders:
     def control(self, name: str, declared: Parameter, value: Value, costly: bool) -> Value | None:
         label = f"{name.split('.', 1)[-1].replace('_', ' ').replace('.', ' ')}##{name}"
         unit = legible(declared.unit)
-        help = f"{name}{f' ({unit})' if unit else ''}: {declared.help}"
+        help = f"{name}{f' ({unit})' if unit else ''}: {declared.help}".removesuffix(": ")
         if name.startswith("start."):
             help += ". It takes effect at a reset"
         if isinstance(value, str):
