@@ -29,6 +29,7 @@ from murmur_gpu.io.model_record import (
     with_recorded,
 )
 from murmur_gpu.models.model import Model, check_shared
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.physics.contract import ROLL, Behaviour
 from murmur_gpu.physics.vectors import UP, dot, length, scaled
 from murmur_gpu.version import __version__
@@ -58,6 +59,7 @@ class Lineage:
 
     start: str | None  # SEEDED, or a digest of the user's own start; None where a file does not say
     changed_at: int | None = None  # the step of the last change of parameters or intervention
+    ramp: Ramp | None = dataclasses.field(default=None, compare=False)  # the latest, finished or not
 
     @classmethod
     def of_own_start(cls, state: State, others: Iterable[Array] = ()) -> Self:
@@ -160,6 +162,7 @@ def _write(stream: BinaryIO, checkpoint: Checkpoint) -> None:
         "batched": checkpoint.batched,
         "epoch": checkpoint.epoch,
         **vars(checkpoint.lineage),
+        "ramp": checkpoint.lineage.ramp and checkpoint.lineage.ramp.record(),
         "engine": checkpoint.engine,
         "adapter": checkpoint.adapter,
     }
@@ -205,6 +208,7 @@ def _parse(archive: Any, rules: Sequence[Behaviour]) -> Checkpoint:
     if not math.isfinite(epoch_time):
         raise ValueError(f"its time is {epoch_time}")
     changed_at = header["changed_at"]
+    ramp = Ramp.of(base, **header["ramp"]) if header.get("ramp") else None
     return Checkpoint(
         header["preset"],
         header["setting"],
@@ -212,7 +216,9 @@ def _parse(archive: Any, rules: Sequence[Behaviour]) -> Checkpoint:
         state,
         batched=bool(header["batched"]) or len(models) > 1,
         epoch=(whole_number("epoch", epoch_step, 0, step), float(epoch_time)),
-        lineage=Lineage(header["start"], changed_at and whole_number("changed_at", changed_at, 0, step)),
+        lineage=Lineage(
+            header["start"], changed_at and whole_number("changed_at", changed_at, 0, step), ramp
+        ),
         engine=header["engine"],
         adapter=header["adapter"],
     )
