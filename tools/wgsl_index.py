@@ -17,7 +17,7 @@ PAGE = WGSL / "README.md"
 INTRODUCTION = """# The shaders
 
 A pass is a file with a compute or vertex entry point, or with the `visit_bird` that
-[bird_pass](lib/bird_pass.wgsl) calls for each bird. `#import lib/random` brings in another file; a name
+`lib/bird_pass` calls for each bird. `#import lib/random` brings in another file; a name
 that is no file is generated in Python, or stands for one of several files.
 [How the step works](../docs/engine.md) explains the design.
 

@@ -208,7 +208,7 @@ def _parse(archive: Any, rules: Sequence[Behaviour]) -> Checkpoint:
     if not math.isfinite(epoch_time):
         raise ValueError(f"its time is {epoch_time}")
     changed_at = header["changed_at"]
-    ramp = Ramp.of(base, **header["ramp"]) if header.get("ramp") else None
+    ramp = Ramp.of(models[0], **header["ramp"]) if header.get("ramp") else None
     return Checkpoint(
         header["preset"],
         header["setting"],

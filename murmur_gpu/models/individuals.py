@@ -28,7 +28,7 @@ _MOST_WHOLE = 2**24  # that f32 holds exactly
 @dataclass(frozen=True)
 class Group:
     name: str
-    # Its size, and then the parameters in which it differs from the rest, by their dotted names in sorted order.
+    # Its size, and then the parameters in which it differs from the rest, sorted by their dotted names.
     values: tuple[tuple[str, Value], ...] = ()
 
     def values_in(self, section: str) -> dict[str, Value]:

@@ -92,7 +92,7 @@ class Ramp:
 def _checked_knots(knots: Any, model: Model) -> dict[str, tuple[float, ...]]:
     if not isinstance(knots, Mapping) or not (given := dotted_values(knots)):
         raise InputError(f"ramp must map names to values, as in {{'noise.strength': (0, 2)}}, not {knots!r}")
-    declared, checked = model.declared(), dict[str, Any]()
+    declared, checked = model.settable(), dict[str, Any]()
     for name, values in given.items():
         if name not in declared:
             raise unknown_name("parameter", name, declared)

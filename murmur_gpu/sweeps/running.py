@@ -96,7 +96,7 @@ def sweep(
     seeds = replica_seeds(whole_number("seed", found.seed if seed is None else seed, 0, MAX_SEED), repeats)
     steps = whole_number("steps", steps, 0, _MOST_STEPS)
     burn_in = steps if burn_in is None else whole_number("burn_in", burn_in, 0, _MOST_STEPS)
-    ramping = None if ramp is None else Ramp.of(model, ramp, burn_in, steps)
+    ramping = None if ramp is None else Ramp.of(grouped, ramp, burn_in, steps)
     if ramping:
         ramping.check_apart(fixed, "set")
         ramping.check_apart((name for axis in axes for name in axis.names), "varied")

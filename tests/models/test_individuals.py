@@ -284,3 +284,11 @@ def test_a_sweep_measures_groups():
     assert pickle.loads(pickle.dumps(measure_named("fast.speed"))) is measure_named("fast.speed")
     with pytest.raises(mg.InputError, match="unknown group 'slow'"):
         mg.sweep("vicsek", {"dt": [1]}, measures="slow.speed", **options)
+
+
+def test_a_groups_value_ramps_through_a_checkpoint():
+    sim = mg.Simulation("vicsek", birds=5, groups=INFORMED, engine="numpy")
+    sim.ramp({"informed.flight.speed": (1, 5)}, 5)
+    sim.step(2)
+    sim.save("flock.npz")
+    assert speeds_of(after(mg.Simulation.load("flock.npz"), 3)) == pytest.approx([5, 5, 5, 0.03, 0.03])

@@ -132,8 +132,17 @@ def test_the_panel(tmp_path, display):
 
 def test_a_users_model_is_shown_with_sliders_for_its_groups(tmp_path, display):
     write_scene(tmp_path / "scene.toml", replace(find_scene(busy("numpy").models[0]), birds=20))
-    with open_window(tmp_path, display, "view", "scene.toml", "--quality", "draft", "--size", "620x480") as window:
-        for title in ("Measurements", "Order", "Correlation C(r)", "Nearest distance", "Speeds", "Parameters"):
+    with open_window(
+        tmp_path, display, "view", "scene.toml", "--quality", "draft", "--size", "620x480"
+    ) as window:
+        for title in (
+            "Measurements",
+            "Order",
+            "Correlation C(r)",
+            "Nearest distance",
+            "Speeds",
+            "Parameters",
+        ):
             window.use(title)
         assert window.use("quick.coupling.frequency", along=0.9)["params"]["quick.coupling.frequency"] != 2
         assert set(window.state["params"]) - set(window.state["widgets"]) == {"coupling.rate"}  # a trait

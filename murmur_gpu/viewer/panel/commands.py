@@ -35,7 +35,9 @@ class Commands:
         if section("Picture", opened=replaying):
             self._picture()
         if not replaying and section("Parameters"):
-            for name, value in self._sliders.changes(self._app.controller.model, self._app.controller.scene.birds):
+            for name, value in self._sliders.changes(
+                self._app.controller.model, self._app.controller.scene.birds
+            ):
                 self._set(name, value)
 
     def _flock(self) -> None:
