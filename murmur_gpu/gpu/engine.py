@@ -55,7 +55,10 @@ class GpuEngine:
         _check_fits(device, Sizes.of(models, state.birds))
         memory = FlockMemory(device, models, state.birds, keeps_textures(device))
         sort = memory.sorting_passes()
-        step = [memory.kernel("step/begin_step", groups=1), memory.kernel("step/steer"), *sort]
+        # Workgroup memory is eight times slower than a texture on a software adapter.
+        tiled = models[0].neighbours.rule == "all" and not memory.textured
+        steer = "step/steer_tiled" if tiled else "step/steer"
+        step = [memory.kernel("step/begin_step", groups=1), memory.kernel(steer), *sort]
         hunts_nearest = models[0].predator.hunts_nearest
         quarry = [memory.kernel("step/quarry", memory.sizes.quarry_groups)] if hunts_nearest else []
         resort = memory.resorting_passes(sort)

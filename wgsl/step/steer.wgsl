@@ -1,63 +1,13 @@
 // Steer and move each bird from the old state, and count it into the next grid.
 #import lib/bird_pass
-#import confinement
-#import search/grid/bin
-#import physics/predators/bubble
-#import step/finite
-#import neighbourhood
-#import step/bird
-#import steering
-
-var<private> bird: Bird;
-var<private> twin_direction: vec3f;
-var<private> met: u32;
-var<private> farthest: f32;
+#import step/bird_step
 
 fn visit_bird(slot: u32) {
-    enter_world(flock.step - 1u);
-    bird = enter_individual(slot);
-    world.predator = nearest_predator(bird.position);
-    bird.alarm = alarm_at(bird.position);
-
-    twin_direction = random_direction(bird.key, world.step, TWIN_STREAM, DIM);
+    begin_bird(slot);
     meet_neighbours(flock.previous_grid, slot);
-    bird.neighbours = f32(met);
-    bird.range = neighbour_range(farthest);
-
-    let moved = steered_move(bird);
-    let clear = wrapped(outside_bubble(wrapped(bird.position + moved.displacement), moved.heading));
-    let pose = escaped(confined(Pose(clear, moved.heading)), bird.key);
-    note_approach(pose.position);
-    let looked = select(flock.params.neighbours.reach, farthest, met == flock.params.neighbours.k);
-    var position = pose.position;
-    var flight = vec4f(pose.heading, moved.speed);
-    var spin = moved.spin;
-    note_unless_finite(dot(position + pose.heading + spin, vec3f(1.0)) + moved.speed + field_sum(updated), FAULT_NOT_FINITE);
-    if spoilt != 0u {  // the bird stays as it was, since a search from NaN might never end
-        report_spoilt();
-        position = bird.position;
-        flight = vec4f(bird.heading, bird.speed);
-        spin = vec3f();
-        updated = bird;
-    }
-    bin_bird(slot, bird.id, position, flight, spin, looked);
-    store_fields(updated, slot);
+    move_bird(slot);
 }
 
-// Compilers drop the loads of what no rule looks at.
-fn meet(slot: u32, place: vec4u, offset: vec3f) {
-    let flight = load_flights(slot);
-    var other: Neighbour;
-    other.id = place.w;
-    other.group = group_of(place.w);
-    other.offset = offset;
-    other.distance = length(offset);
-    other.direction = select(unit(offset), twin_direction, other.distance < TINY);
-    other.heading = flight.xyz;
-    other.speed = flight.w;
-    other.velocity = flight.xyz * flight.w;
-    other.spin = load_spins(slot).xyz;
-    add_pair(bird, neighbour_with_fields(other, slot));
-    met += 1u;
-    farthest = max(farthest, other.distance);
+fn neighbour_flight(slot: u32) -> vec4f {
+    return load_flights(slot);
 }
