@@ -84,7 +84,7 @@ def accesses(code):
     """What the entry points of `code` only read and what they write, with all that they call."""
     code = re.sub(r"//.*", "", code)
     bodies = {}
-    for name, body in _FUNCTION.findall(code):
+    for name, body in _FUNCTION.findall(re.sub(r"#import.*", "", code)):
         bodies[name] = bodies.get(name, "") + body  # variants share a name
     reached = _closure(_ENTRY.findall(code), lambda name: re.findall(r"(\w+)\(", bodies.get(name, "")))
     run = "".join(bodies.get(name, "") for name in reached)
@@ -131,7 +131,7 @@ def _joined(stem, files, variants):
             # A name that no model supplies, as `sums` is, stands for the files of that name or folder.
             yield from variants.get(name) or [name, *(it for it in files if name in it.split("/")[1:])]
 
-    return "\n".join(map(text_of, _closure([stem], imported)))
+    return "\n".join(sorted(map(text_of, _closure([stem], imported))))
 
 
 def _closure(firsts, following):

@@ -33,6 +33,7 @@ fn count(slot: u32) {
     let total = &totals[*start];
     total.sum += 1u;
 }
+#import spare
 @compute @workgroup_size(1)
 fn main() {
     count(load_places(0u).w);
