@@ -5,16 +5,14 @@ from types import ModuleType
 
 from murmur_gpu.core.optional import imported
 from murmur_gpu.errors import InputError
-
-_FRAMED = {".h5": "hdf5_file", ".hdf5": "hdf5_file", ".nc": "hdf5_file", ".gsd": "gsd_file"}
-_MODULES = _FRAMED | {".csv": "csv_file", ".parquet": "parquet_folder"}
+from murmur_gpu.io.track_files import RECORDING_FORMATS
 
 
 def format_of(path: Path) -> ModuleType:
     """The module whose `Writer` writes such a file."""
-    if path.suffix.lower() not in _MODULES:
-        raise InputError(f"cannot tell what to write to {path}; end its name in {', '.join(_MODULES)}")
-    return imported(f"{__name__}.{_MODULES[path.suffix.lower()]}")
+    if path.suffix.lower() not in RECORDING_FORMATS:
+        raise InputError(f"cannot tell what to write to {path}; end its name in {', '.join(RECORDING_FORMATS)}")
+    return imported(f"{__name__}.{RECORDING_FORMATS[path.suffix.lower()]}")
 
 
 def files_of(path: Path) -> list[Path]:
@@ -29,4 +27,5 @@ def is_begun(path: Path) -> bool:
 
 def framed_format(path: Path) -> ModuleType | None:
     """The module whose `read` opens such a file a frame at a time, if there is one."""
-    return format_of(path) if path.suffix.lower() in _FRAMED else None
+    module = format_of(path) if path.suffix.lower() in RECORDING_FORMATS else None
+    return module if hasattr(module, "read") else None
