@@ -11,7 +11,8 @@ def test_the_index_is_current():
 def test_every_shader_opens_with_its_purpose_and_is_listed_once():
     paths = sorted(WGSL.rglob("*.wgsl"))
     assert [path for path in paths if not wgsl_index.purpose(path.read_text(encoding="utf-8"))] == []
-    listed = re.findall(r"\]\((\S+\.wgsl)\)", wgsl_index.PAGE.read_text(encoding="utf-8"))
+    index = wgsl_index.PAGE.read_text(encoding="utf-8").removeprefix(wgsl_index.INTRODUCTION)
+    listed = re.findall(r"\]\((\S+\.wgsl)\)", index)
     assert sorted(WGSL / link for link in listed) == paths
 
 
