@@ -26,6 +26,7 @@ Form = Callable[[Any], Any]
 
 EVERYWHERE: tuple[Set, ...] = ("basic", "sweep", "live", "panel")
 MEASURES: dict[str, "Measure"] = {}  # the built-in ones
+_USERS_OPTIONS = ("name", "unit", "label", "stacked", "is_cumulative")
 
 
 @dataclass(eq=False, repr=False)
@@ -52,18 +53,18 @@ class Measure:
         return " ".join((self.definition.__doc__ or "").split())
 
     def evaluate(self, form: Form, flock: Any, shape: tuple[int, ...] = ()) -> Any:
-        """What one of its forms gives. A user's is checked."""
+        """What one of its forms gives. A user's is checked, and its infinities become NaN."""
         if self.is_built_in:
             return form(flock)
         try:
-            value = np.asanyarray(given := form(flock))
+            value = np.asanyarray(given := form(_ReadOnly(flock)))
         except Exception as error:
             raise InputError(f"the measure {self} raised {type(error).__name__}: {error}") from error
         if value.shape != shape or value.dtype.kind not in "biuf":
             wanted = f"a number a frame, shape {shape}" if shape else "one real number"
             found = f"an array of {value.dtype}, shape {value.shape}" if value.shape else repr(given)
             raise InputError(f"the measure {self} must return {wanted}, not {found}")
-        return np.ma.filled(value.astype(np.float64), np.nan)[()]
+        return np.ma.masked_invalid(value.astype(np.float64)).filled(np.nan)[()]
 
     def __call__(self, flock: Any) -> Any:
         """Its value in a `Measurement`, or in the flock that another definition was given."""
@@ -82,6 +83,22 @@ class Measure:
         return super().__reduce_ex__(protocol)
 
 
+class _ReadOnly:
+    """A flock as a user's function sees it, since the measures that come after get the same one."""
+
+    def __init__(self, flock: Any) -> None:
+        vars(self)["_flock"] = flock
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._flock, name)
+
+    def __getitem__(self, name: str | Measure) -> Any:
+        return self._flock[measure_named(name)]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"the flock is read-only, so its {name} cannot be set")
+
+
 @overload
 def measure(definition: Form, /, **options: Any) -> Measure: ...
 @overload
@@ -89,23 +106,27 @@ def measure(**options: Any) -> Callable[[Form], Measure]: ...
 def measure(definition: Form | None = None, /, **options: Any) -> Any:
     """Declare a function of a flock to be a measurement, as `@measure` or `@measure(unit="m")`.
 
-    `options` are the fields of `Measure`. Its name and label are by default the function's name.
+    `options` are `name`, `unit`, `label`, `stacked` and `is_cumulative`; a built-in one may give any field of
+    `Measure`. Its name and label are by default the function's name.
     """
     if definition is None:
         return lambda function: measure(function, **options)
     if not callable(definition):
         raise InputError(f'measure takes a function, as in @measure(unit="m"), not {definition!r}')
-    _check_known("option", options, Measure.__annotations__)
+    is_built_in = str(definition.__module__).startswith(f"{__package__}.definitions.")
+    _check_known("option", options, Measure.__annotations__ if is_built_in else _USERS_OPTIONS)
     it = Measure(options.pop("name", getattr(definition, "__name__", "")), definition, **options)
     if not all(isinstance(text, str) for text in (it.name, it.unit, it.label)):
         raise InputError(f"a measure's name, unit and label must be text, not {it.name, it.unit, it.label}")
     if not it.name.isidentifier():
         raise InputError(f"a measure's name must be letters, digits and _, not {it.name!r}; give it a name=")
+    if not (it.stacked is None or callable(it.stacked)):
+        raise InputError(f"a measure's stacked form must be a function, not {it.stacked!r}")
     if it.name in MEASURES:
         raise InputError(f"a measure cannot be named {it.name!r}, since a built-in one is")
     _check_known("set", it.sets, get_args(Set))
     it.label = it.label or it.name.replace("_", " ")
-    if str(definition.__module__).startswith(f"{__package__}.definitions."):
+    if is_built_in:
         MEASURES[it.name] = it
     return it
 

@@ -242,6 +242,7 @@ USES = {
         (measure(lambda flock: 1j, name="bad"), "bad must return one real number, not 1j"),
         (measure(lambda flock: 1 / 0, name="bad"), "the measure bad raised ZeroDivisionError"),
         (measure(lambda flock: flock.sped, name="bad"), "a flock has no 'sped'"),
+        (measure(lambda flock: setattr(flock, "speeds", 0), name="bad"), "the flock is read-only"),
         (measure(move), "the measure move raised ValueError: .* read-only"),
         (move, "move is not a measure; put @measure above it"),
         ([east, measure(move, name="east")], "two different measures are named east"),
@@ -276,9 +277,18 @@ def test_a_column_must_have_a_number_a_row():
         (lambda: measure("m"), "measure takes a function"),
         (lambda: measure(move, unit=3), "must be text"),
         (lambda: measure(move, units="m"), "did you mean 'unit'"),
-        (lambda: measure(move, sets=("sweeps",)), "did you mean 'sweep'"),
+        (lambda: measure(move, stages=("axes",)), "unknown option 'stages'"),
+        (lambda: measure(move, is_number=False), "unknown option 'is_number'"),
+        (lambda: measure(move, stacked=3), "stacked form must be a function"),
     ],
 )
 def test_a_bad_declaration_is_refused(declare, message):
     with pytest.raises(mg.InputError, match=message):
         declare()
+
+
+def test_infinity_is_undefined_and_a_flock_takes_names():
+    found = mg.analyse(np.eye(3))
+    assert np.isnan(found[measure(lambda flock: np.inf, name="endless")])
+    assert found[measure(lambda flock: flock["diameter"], name="same")] == pytest.approx(2**0.5)
+    assert found[measure(lambda flock: east(flock), name="nested")] == found[east]
