@@ -18,7 +18,7 @@ def page():
 def _table(measures):
     rows = [["Field", "Unit", "Definition", "NaN when"], ["---"] * 4]
     for it in measures:
-        causes = [cause.brief for cause in it.nan_when if cause.brief]
+        causes = [cause.summary for cause in it.nan_when if cause.summary]
         causes += ["no [resolved zero](#the-correlation-function)"] * bool(it.curve)
         rows.append([f"`{it.name}`", it.unit, it.help.replace("|", r"\|"), "; ".join(causes)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Cause(NamedTuple):
-    brief: str  # in the docs' tables
+    summary: str  # in the docs' tables
     reason: str  # as `Measurement.why` gives it
     holds: Callable[[Any], Any] = lambda flock: True
     decides: bool = False  # whether it makes the value NaN, where others only explain a NaN

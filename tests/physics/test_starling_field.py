@@ -70,7 +70,7 @@ def test_the_zone_is_long_ahead_and_shrinks_at_the_border(engine, border_begins,
     np.testing.assert_allclose(found, -10 * (1 - np.array([1.5, 1, 1.5]) / radius) * (0.5, 1, 1), atol=1e-3)
 
 
-def test_the_weave_takes_its_pushes_back(engine):
+def test_coloured_noise_takes_its_pushes_back(engine):
     # Under white noise the spread of the headings would grow fourfold from 2 s to 32 s.
     apart = np.outer(np.arange(200), 1000 * Y)
     sim = flock(

@@ -5,7 +5,7 @@ import numpy as np
 from murmur_gpu.core.params import parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.physics.contract import Birds, Rule
-from murmur_gpu.physics.random import NOISE_STREAM, WEAVE_STREAM, random_bits, random_direction
+from murmur_gpu.physics.random import NOISE_STREAM, PHASE_STREAM, random_bits, random_direction
 from murmur_gpu.physics.vectors import left_of, scaled
 
 
@@ -36,7 +36,7 @@ class ColouredNoise(Rule):
 
     def steer(self, me: Birds, total: Array) -> Array:
         steps = int(self.derived(me.world.dt)["steps"])
-        head_start = (random_bits(me.key, 0, WEAVE_STREAM) >> 24).astype(np.int64) * steps // 256
+        head_start = (random_bits(me.key, 0, PHASE_STREAM) >> 24).astype(np.int64) * steps // 256
         legs, step = np.divmod(me.world.step % steps + head_start, steps)
         legs += me.world.step // steps
         start, end = (random_direction(me.key, leg % 2**32, NOISE_STREAM, 3) for leg in (legs, legs + 1))

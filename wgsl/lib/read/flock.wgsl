@@ -8,10 +8,6 @@ fn flock_origin() -> vec3f {
     return flocks[0].uniforms.origin;
 }
 
-fn flock_centre() -> vec3f {
-    return flocks[0].uniforms.origin + flocks[0].centre;
-}
-
 fn flock_heading() -> vec3f {
     return flocks[0].heading;
 }
