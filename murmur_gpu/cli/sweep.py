@@ -50,7 +50,7 @@ def sweep(
     ] = None,
     wait: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Patience with no usable worker.  [default: ten minutes]"),
+        typer.Option(metavar="SECONDS", help="Give up after this long with no worker.  [default: 600]"),
     ] = None,
     batch: Annotated[
         int | None, typer.Option(min=1, help="The most runs flown together.  [default: as suits the device]")

@@ -11,7 +11,8 @@ from murmur_gpu.io.track_files import RECORDING_FORMATS
 def format_of(path: Path) -> ModuleType:
     """The module whose `Writer` writes such a file."""
     if path.suffix.lower() not in RECORDING_FORMATS:
-        raise InputError(f"cannot tell what to write to {path}; end its name in {', '.join(RECORDING_FORMATS)}")
+        endings = ", ".join(RECORDING_FORMATS)
+        raise InputError(f"cannot tell what to write to {path}; end its name in {endings}")
     return imported(f"{__name__}.{RECORDING_FORMATS[path.suffix.lower()]}")
 
 
