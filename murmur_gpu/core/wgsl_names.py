@@ -1,4 +1,4 @@
-"""Which names a user may give a section or a parameter. Both become members of WGSL structs."""
+"""Which names users may give to what becomes a member of a WGSL struct, and what is code in their WGSL."""
 
 import keyword
 import re
@@ -23,10 +23,21 @@ _RESERVED = """
 """
 
 
-def check_name(kind: str, name: object) -> None:
+def check_spelling(kind: str, name: object) -> str:
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise InputError(f"{kind} must be lower-case letters, digits and _, a letter first, not {name!r}")
-    if keyword.iskeyword(name):
+    return name
+
+
+def check_name(kind: str, name: object) -> None:
+    if keyword.iskeyword(check_spelling(kind, name)):
         raise InputError(f"{kind} cannot be {name!r}, a word that Python reserves; try '{name}_value'")
     if name in _RESERVED.split():
         raise InputError(f"{kind} cannot be {name!r}, a word that WGSL reserves; try '{name}_value'")
+
+
+def without_comments(code: str) -> str:
+    """Every line keeps its number."""
+    return re.sub(
+        r"//[^\n]*|/\*.*?\*/", lambda found: " " + "\n" * found[0].count("\n"), code, flags=re.DOTALL
+    )

@@ -10,15 +10,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from murmur_gpu.core.params import Value
-from murmur_gpu.errors import InputError
+from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.io.piece_tables import piece_tables
 from murmur_gpu.io.pieces import OWN, piece_names
-from murmur_gpu.io.rule_tables import rule_tables
 from murmur_gpu.io.tables import plain
 from murmur_gpu.measure.declaration import Measure, Names, columns_named, in_set, listed, measures_named
+from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
-from murmur_gpu.models.own_rules import derives_constants
+from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
+from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.scene import Scene
+from murmur_gpu.physics.rules.goal import Goal
 from murmur_gpu.sweeps.grid import MAX_RUNS, Axis
 from murmur_gpu.version import __version__
 
@@ -46,6 +49,7 @@ class Protocol:
     every: int
     measures: tuple[Measure, ...]
     engine: str
+    ramp: Ramp | None = None  # over `steps`
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,10 @@ class Plan:
         """All that the results depend on, but for the adapter, as JSON holds it."""
         first = self.points[0]
         fixed = {name: value for name, value in first.model.values().items() if name not in first.values}
+        if (
+            first.model.goal == Goal() and first.model.goal in first.model.steering
+        ):  # as earlier folders have it
+            fixed = {name: value for name, value in fixed.items() if not name.startswith("goal.")}
         record: dict[str, Any] = plain(
             {
                 "version": __version__,
@@ -80,26 +88,31 @@ class Plan:
                 "vary": [dict(zip(it.names, zip(*it.levels, strict=True), strict=True)) for it in self.axes],
                 "repeats": len(self.seeds),
                 "seed": self.seeds[0],
-                **vars(self.protocol) | {"measures": [it.name for it in self.protocol.measures]},
+                **{name: value for name, value in vars(self.protocol).items() if name != "ramp"},
+                **({"ramp": ramp.knots} if (ramp := self.protocol.ramp) else {}),
+                "measures": [it.name for it in self.protocol.measures],
                 "params": fixed,
-                "rules": rule_tables(first.model),
+                "rules": piece_tables(first.model),
                 "python_rules": self._python_digests(),
             }
         )
-        if own := {it.name: _digest(it) for it in self.protocol.measures if not it.is_built_in}:
+        if first.model.traits:
+            record["traits"] = {trait.name: trait.digest for trait in first.model.traits}
+        if own := {it.name: _digest(it) for it in self.protocol.measures if not (it.is_built_in or it.group)}:
             record["python_measures"] = own
         preset, pieces = PRESETS.get(self.scene.preset), piece_names(first.model)
         built_in = pieces | {"rules": [name for name in pieces["rules"] if not name.startswith(OWN)]}
         return record if preset and built_in == piece_names(preset.model) else record | {"pieces": pieces}
 
     def _python_digests(self) -> dict[str, str]:
-        """For each user's rule whose Python takes part, a digest that an edit of it changes."""
+        """For each user's piece whose Python takes part, a digest that an edit of it changes."""
         own = {code.section for code in self.scene.model.own_code}
         digests = {}
-        for index, rule in enumerate(self.scene.model.rules):
-            if rule.section in own and (derives_constants(rule) or self.protocol.engine == "numpy"):
-                text = repr([it.model.rules[index].derived(it.model.clock.dt) for it in self.points])
-                if self.protocol.engine == "numpy":
+        for index, rule in enumerate(self.scene.model.behaviours):
+            runs_in_numpy = self.protocol.engine == "numpy" or not getattr(rule, "wgsl", "")
+            if rule.section in own and (derives_constants(rule) or runs_in_numpy):
+                text = repr([it.model.behaviours[index].derived(it.model.clock.dt) for it in self.points])
+                if runs_in_numpy:
                     with contextlib.suppress(OSError, TypeError):  # a class typed at a prompt has no source
                         text += inspect.getsource(type(rule))
                 digests[rule.section] = hashlib.sha256(text.encode()).hexdigest()
@@ -133,6 +146,7 @@ def grid_points(
         points.append(
             Point(values, scene.model.with_values({**params, **changes}), values.get("birds", scene.birds))
         )
+        points[-1].model.check_birds(points[-1].birds)
     return tuple(points)
 
 
@@ -145,5 +159,8 @@ def checked_measures(measures: Names | None, points: Sequence[Point]) -> tuple[M
         raise InputError(f"measures must be a list of measurements' names, or 'all', not {measures!r}")
     every = in_set("basic") + hunt
     found = measures_named(it for name in names for it in (every if name == "all" else [name]))
+    groups = group_ids(points[0].model.groups, points[0].birds)
+    for it in (each for each in found if each.group and each.group not in groups):
+        raise unknown_name("group", it.group, groups)
     derived = [f"{it}_{suffix}" for it in found for suffix in ("std", "error")]
     return columns_named(found, [*_OTHER_COLUMNS.split(), *points[0].values, *derived])

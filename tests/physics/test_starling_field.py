@@ -41,8 +41,7 @@ def steering(positions, velocities, params, engine):
 
 
 def rolls(sim):
-    state = sim.state()
-    return (state.spins * state.headings).sum(axis=-1)[0]
+    return sim.snapshot().fields["roll"]
 
 
 def test_alignment_weighs_by_distance_and_does_not_brake(engine):
@@ -106,9 +105,9 @@ def test_small_changes_of_speed_are_free_and_large_ones_are_stopped(engine):
 def started_line(params, engine, side=1):
     sim = flock(LINE, 12 * X, {"neighbours.k": 2} | params, engine)
     state = sim.state()
-    spins = state.spins.copy()
-    spins[0, 0] = side * (sim.params["roll.time"] + sim.params["roll.rest"]) * X
-    sim.set_state(replace(state, spins=spins))
+    clocks = np.zeros_like(state.speeds)
+    clocks[0, 0] = side * (sim.params["roll.time"] + sim.params["roll.rest"])
+    sim.set_state(replace(state, fields={"roll": clocks}))
     return sim
 
 
@@ -184,9 +183,11 @@ def test_the_engines_agree_and_resume_in_the_middle_of_a_wave(params, storage, t
     # Each step starts from one state: a rounding that swaps a twelfth neighbour soon reaches every bird.
     for _ in range(30):
         reference.set_state(sim.state())
+        alike = (sim.neighbours() != reference.neighbours()).sum(axis=1) == 0
         ours, theirs = after(sim, 1), after(reference, 1)
-        assert np.abs(ours.velocities - theirs.velocities).max() < 1e-4
-        np.testing.assert_allclose(rolls(sim), rolls(reference), atol=1e-5)
+        assert np.count_nonzero(~alike) <= 1
+        assert np.abs(ours.velocities - theirs.velocities)[alike].max() < 1e-4
+        np.testing.assert_allclose(rolls(sim)[alike], rolls(reference)[alike], atol=1e-5)
     assert_same_bits(ours, after(resumed, 30))
 
 

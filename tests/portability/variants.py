@@ -11,6 +11,8 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.gpu.runtime import shader as shader_module
 from murmur_gpu.gpu.runtime.device import shared_device
@@ -21,8 +23,9 @@ from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.render import Look
-from murmur_gpu.render.look import COLOUR_MODES
+from murmur_gpu.render.colouring import COLOUR_MODES
 from murmur_gpu.render.stage import TARGET_FORMATS
+from murmur_gpu.rules import built_in
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
 
@@ -32,7 +35,7 @@ SCENES = {tuple(map(type, scene.model.pieces)): name for name, scene in reversed
 
 # These choose a shader's files and branches.
 CODE = {
-    "scene": [*SCENES.values(), OWN_RULE],
+    "scene": [*SCENES.values(), OWN_RULE, "individuals"],
     "storage": ["buffers", "textures"],
     "space.boundary": Space.declared()["boundary"].choices,
     "neighbours.rule": Neighbourhood.declared()["rule"].choices,
@@ -76,8 +79,22 @@ def idle_compute_passes(device):
     device.create_compute_pipeline = lambda **_: pipeline
 
 
+def individuals(birds):
+    """With fields, groups, traits of each type, and a user's rule, motion law and start."""
+    sys.path.append(str(Path(__file__).parents[1]))
+    import oscillators
+
+    traits = {
+        "coupling.rate": np.ones(birds),
+        "goal.direction": np.ones((birds, 3)),
+        "noise.strength": np.ones(birds),
+    }
+    model = oscillators.MODEL.with_pieces([built_in("direction_noise")]).with_groups(oscillators.GROUPS)
+    return model.with_values({}, traits)
+
+
 def scene_of(case):
-    scene = find_scene(case["scene"])
+    scene = find_scene(individuals(case["birds"]) if case["scene"] == "individuals" else case["scene"])
     values = {name: value for name, value in case.items() if "." in name}
     values |= {"predator.mode": "hunt", "space.box": 400}
     return dataclasses.replace(scene, model=scene.model.with_values(values), birds=case["birds"])
@@ -90,6 +107,8 @@ def use_everything(view):
     simulation.step()
     simulation.snapshot()
     simulation.neighbours()
+    for name in ("group", *simulation.models[0].fields):
+        simulation.gpu.labels.numbers(name)
     earlier.as_dict(it for it in MEASURES.values() if it.stages is not None)
     view.aim(1, 0)
     view.choose_bird((0.5, 0.5))
@@ -99,12 +118,12 @@ def use_everything(view):
 
 
 def draw_every_way(view, device):
-    for preset in ("starling", "school"):
+    for preset in ("starling", "school", "vicsek"):
         view.controller.restart(dataclasses.replace(PRESETS[preset], birds=20))
         view.aim(1, 0)
         for colour, format in zip(COLOUR_MODES, itertools.cycle(TARGET_FORMATS)):
             view.look = dataclasses.replace(view.look, colour=colour)
-            target = device.create_texture(size=(8, 8, 1), format=format, usage="RENDER_ATTACHMENT")
+            target = device.create_texture(size=(256, 256, 1), format=format, usage="RENDER_ATTACHMENT")
             view.draw(target.create_view())
 
 

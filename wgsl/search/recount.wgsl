@@ -9,4 +9,7 @@ fn visit_bird(slot: u32) {
     let place = load_places(slot);
     let spin = load_spins(slot);
     bin_bird(slot, place.w, position_of(place), load_flights(slot), spin.xyz, spin.w);
+    for (var extra = 0u; extra < FIELD_ROWS; extra++) {
+        store_moved_motion(extra_row(extra, slot), bitcast<vec4u>(load_motion(extra_row(extra, slot))));
+    }
 }

@@ -1,6 +1,8 @@
 // Notes where the probes and the predators are, and forgets the last frame's chosen bird. One workgroup.
 #import uniforms/load
 #import lib/flock
+#import bird_number
+#import lib/read/flights
 #import read/places
 #import viewer/declarations
 
@@ -10,7 +12,11 @@
 @compute @workgroup_size(MAX_PROBES)
 fn main(@builtin(local_invocation_index) thread: u32) {
     if thread < sizes.probes {
-        targets.probes[thread] = vec4f(position_of(load_places(flocks[0].probe_slots[thread])), 1.0);
+        let slot = flocks[0].probe_slots[thread];
+        let place = load_places(slot);
+        let flight = load_flights(slot);
+        targets.probes[thread] = vec4f(position_of(place), flight.w);
+        targets.numbers[thread] = bird_number(slot, place.w, flight);
     }
     if thread < PREDATORS {
         let predator = flocks[0].uniforms.predators[thread];
