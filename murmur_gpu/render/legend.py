@@ -57,8 +57,8 @@ class Legend:
         middle = left + parts[0].width / 2
         strip = Image.new("RGBA", (self.width, HEIGHT * em), (255, 255, 255, 255 if self.scale else 0))
         if not self.scale:
-            card = left - em, 0, left + used + em, strip.height + em
-            ImageDraw.Draw(strip).rounded_rectangle(card, em // 2, "white")
+            backing = left - em, 0, left + used + em, strip.height + em
+            ImageDraw.Draw(strip).rounded_rectangle(backing, em // 2, "white")
         for part in parts:
             strip.paste(part, (left, (strip.height - part.height) // 2))
             left += part.width + gap
