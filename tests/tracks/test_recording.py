@@ -209,7 +209,7 @@ def test_what_cannot_be_recorded_or_resumed_is_refused(tmp_path):
             attempt()
     assert_is_the_small_run(path, 3)
     description = tmp_path / "run.csv.json"
-    description.write_text(description.read_text().replace('"format_version": 2', '"format_version": 3'))
+    description.write_text(description.read_text().replace('"format_version": ', '"format_version": 9'))
     with pytest.raises(mg.InputError, match="upgrade"):
         read_tracks(path)
 
