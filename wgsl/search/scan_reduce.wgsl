@@ -41,9 +41,9 @@ fn clear_marks(block: u32, thread: u32) {
         marks.words[block * ROWS + row] = vec4u();
     }
     if block == 0u && thread == 0u {
-        marks.groups = 0u;
-        marks.groups_yz = array(1u, 1u);
-        marks.fallback = 0u;
-        marks.coarse = 0u;
+        marks.queues.groups = 0u;
+        marks.queues.groups_yz = array(1u, 1u);
+        marks.queues.fallback = 0u;
+        marks.queues.coarse = 0u;
     }
 }

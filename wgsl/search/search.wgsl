@@ -27,7 +27,7 @@ fn visit_bird(slot: u32) {
     if outcome == FOUND {
         store_nearest(slot);
     } else {
-        store_moved_motion(coarse_row(atomicAdd(&marks.coarse, 1u)), vec4u(slot, outcome, vec2u()));
+        store_moved_motion(coarse_row(atomicAdd(&marks.queues.coarse, 1u)), vec4u(slot, outcome, vec2u()));
     }
     report_cut_loops();
 }

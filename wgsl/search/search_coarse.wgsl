@@ -18,7 +18,7 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let group_count = groups.x * groups.y;
-    let queued = atomicLoad(&marks.coarse);
+    let queued = atomicLoad(&marks.queues.coarse);
     // A short queue is spread over all the workgroups.
     for (var index = thread * group_count + group_index(group); index < queued; index += GROUP * group_count) {
         let entry = load_moved_motion(coarse_row(index));
@@ -27,9 +27,9 @@ fn main(
         if entry.y == TOO_FAR && found_in_regions(slot) {
             store_nearest(slot);
         } else {
-            let place = atomicAdd(&marks.fallback, 1u);
+            let place = atomicAdd(&marks.queues.fallback, 1u);
             store_moved_places(place, vec4u(slot));
-            atomicMax(&marks.groups, min(place + 1u, 65535u));
+            atomicMax(&marks.queues.groups, min(place + 1u, 65535u));
         }
     }
     report_cut_loops();

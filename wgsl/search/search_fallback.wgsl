@@ -30,7 +30,7 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     take_listed(thread);  // some drivers leave workgroup memory as they found it
-    for (var index = unsliced(group.x); index < marks.fallback; index += groups.x * sizes.slices) {
+    for (var index = unsliced(group.x); index < marks.queues.fallback; index += groups.x * sizes.slices) {
         find_nearest(load_moved_places(index).x, thread);
     }
     report_cut_loops();

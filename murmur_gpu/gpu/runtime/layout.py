@@ -11,6 +11,7 @@ _TYPES: dict[str, tuple[Any, int]] = {
     "f32": (np.float32, 4),
     "u32": (np.uint32, 4),
     "Counter": (np.uint32, 4),  # each shader aliases it to atomic<u32>, or to u32 if it only reads
+    "Tally": (np.uint32, 4),  # likewise, for a record that some passes change and others read
     "vec2f": ((np.float32, 2), 8),
     "vec4f": ((np.float32, 4), 16),
     "vec3f": ((np.float32, 3), 16),
@@ -64,11 +65,13 @@ class Struct:
 
 
 def declared(names: Mapping[str, object], *structs: Struct) -> str:
-    """WGSL for `structs`, and for each `Struct`, int (a u32), float and tuple of floats among `names`."""
+    """WGSL for `structs`, and for each `Struct`, bool, u32, float and tuple of floats among `names`."""
     lines = {name: text for struct in structs for name, text in struct.declarations.items()}
     for name, value in names.items():
         if isinstance(value, Struct):
             lines |= value.declarations
+        elif isinstance(value, bool):
+            lines[name] = f"const {name} = {str(value).lower()};\n"
         elif isinstance(value, int | float):
             lines[name] = f"const {name} = {value}{'u' * isinstance(value, int)};\n"
         elif isinstance(value, tuple) and all(isinstance(part, float) for part in value):

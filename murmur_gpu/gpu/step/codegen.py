@@ -1,19 +1,25 @@
 """The generated WGSL that joins a model's pieces to the passes. No pass knows a model's name."""
 
-from murmur_gpu.core.state import MAX_PREDATORS, ORIGIN_STEP
+from murmur_gpu.core import state
+from murmur_gpu.gpu.runtime.layout import declared
 from murmur_gpu.gpu.runtime.shader import Source, qualified, read_source
+from murmur_gpu.gpu.step import sizes
 from murmur_gpu.gpu.step.faults import Fault, rule_faults
 from murmur_gpu.gpu.step.individual import individual_source
 from murmur_gpu.gpu.step.piece_code import PieceCode, piece_code
 from murmur_gpu.gpu.step.records import SIZES, flock_struct
 from murmur_gpu.gpu.step.shader_key import Members, ShaderKey, row_count
-from murmur_gpu.gpu.step.sizes import CELLS_A_REGION, GROUP, SCAN_BLOCK, SCAN_SECTION
 from murmur_gpu.gpu.step.top_k import top_k_source
-from murmur_gpu.physics import contract, random
+from murmur_gpu.physics import contract, probes, random
 from murmur_gpu.physics.contract import Behaviour, Predator
-from murmur_gpu.physics.probes import MAX_PROBES
 from murmur_gpu.physics.rules.walls import Walls
 
+_SHARED = {  # the constants of these modules that shaders use
+    state: "MAX_PREDATORS ORIGIN_STEP",
+    probes: "MAX_PROBES",
+    sizes: "GROUP SCAN_BLOCK SCAN_SECTION CELLS_A_REGION MARKS_A_SCAN_BLOCK",
+    contract: "OFF HUNT PLACED BUBBLE_MARGIN ESCAPE_TRIES ESCAPE_GROWTH FIRST_ESCAPE",
+}
 _CELL_ORDERS = {"topological": "any_order", "metric": "id_order", "all": "no_order"}
 
 
@@ -22,6 +28,7 @@ def model_imports(key: ShaderKey) -> dict[str, str | Source]:
     imports: dict[str, str | Source] = {
         "header": Source("<header>", _header(key)),
         "contract_structs": Source("<contract structs>", _contract_structs(key)),
+        "search_queues": Source("<search queues>", sizes.SEARCH_QUEUES.wgsl),
         "individual": individual_source(key),
         "steering": Source("<steering>", _steering(key)),
         "confinement": Source("<confinement>", _confinement(key)),
@@ -43,36 +50,19 @@ def model_imports(key: ShaderKey) -> dict[str, str | Source]:
 
 
 def _header(key: ShaderKey) -> str:
-    streams = {name: value for name, value in vars(random).items() if name.endswith("_STREAM")}
-    constants = {
-        **streams,
-        **{f"FAULT_{fault.name}": fault.value for fault in Fault},
+    constants = {name: getattr(module, name) for module, names in _SHARED.items() for name in names.split()}
+    constants |= {name: value for name, value in vars(random).items() if name.endswith("_STREAM")}
+    constants |= {f"FAULT_{fault.name}": fault.value for fault in Fault}
+    constants |= {
         "DIM": key.dim,
         "KEPT": key.kept,
         "FIELD_ROWS": row_count(key.fields),
-        "GROUP": GROUP,
-        "SCAN_BLOCK": SCAN_BLOCK,
-        "SCAN_SECTION": SCAN_SECTION,
-        "CELLS_A_REGION": CELLS_A_REGION,
-        "MAX_PROBES": MAX_PROBES,
-        "MAX_PREDATORS": MAX_PREDATORS,
         "PREDATORS": key.predators,
-        "OFF": contract.OFF,
-        "HUNT": contract.HUNT,
-        "PLACED": contract.PLACED,
+        "WALLED": key.boundary == "walls",
+        "ALL_PAIRS": key.neighbour_rule == "all",
+        "VIEW_CONE": key.view_cone,
     }
-    lines = [f"const {name} = {value}u;" for name, value in constants.items()]
-    lines += [
-        f"const ORIGIN_STEP = {ORIGIN_STEP};",
-        f"const BUBBLE_MARGIN = {contract.BUBBLE_MARGIN};",
-        f"const ESCAPE_TRIES = {contract.ESCAPE_TRIES}u;",
-        f"const ESCAPE_GROWTH = {contract.ESCAPE_GROWTH};",
-        f"const FIRST_ESCAPE = {contract.FIRST_ESCAPE};",
-        f"const WALLED = {str(key.boundary == 'walls').lower()};",
-        f"const ALL_PAIRS = {str(key.neighbour_rule == 'all').lower()};",
-        f"const VIEW_CONE = {str(key.view_cone).lower()};",
-    ]
-    return "\n".join([*lines, SIZES.wgsl, flock_struct(key).wgsl])
+    return declared(constants, SIZES, flock_struct(key))
 
 
 def _contract_structs(key: ShaderKey) -> str:

@@ -10,6 +10,7 @@ from murmur_gpu.gpu.runtime.readback import read_buffer
 from murmur_gpu.gpu.runtime.shader import Source
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.gpu.step.shader_key import words
+from murmur_gpu.gpu.step.sizes import SEARCH_QUEUES
 
 
 def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
@@ -21,8 +22,8 @@ def neighbour_counts(memory: FlockMemory) -> wgpu.GPUBuffer:
 
 def queued(memory: FlockMemory) -> dict[str, int]:
     """How many birds the last search handed on to each of the later passes."""
-    counts = np.frombuffer(read_buffer(memory.device, memory.buffers["marks"], 12, 8), np.uint32)
-    return {"coarse": int(counts[1]), "fallback": int(counts[0])}
+    data = read_buffer(memory.device, memory.buffers["marks"], 0, SEARCH_QUEUES.size)
+    return {name: int(np.frombuffer(data, SEARCH_QUEUES.dtype)[name][0]) for name in ("coarse", "fallback")}
 
 
 def links(memory: FlockMemory, replica: int) -> tuple[Indices, Indices]:

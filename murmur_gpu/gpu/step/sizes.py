@@ -4,6 +4,7 @@ import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from murmur_gpu.gpu.runtime.layout import Struct
 from murmur_gpu.gpu.runtime.table import ROW_BYTES
 from murmur_gpu.gpu.step.shader_key import ShaderKey, row_count
 from murmur_gpu.models.model import Model
@@ -13,13 +14,17 @@ GROUP = 64  # threads a workgroup
 SCAN_BLOCK = 1024  # cells that a workgroup scans
 SCAN_SECTION = 512  # blocks whose totals are gathered into one
 CELLS_A_REGION = 8  # entries of the two tables
+MARKS_A_SCAN_BLOCK = SCAN_BLOCK // 32 + 3 * SCAN_BLOCK // CELLS_A_REGION  # words
+# The head of `marks`: the dispatch of the fallback search, and the birds queued for each later pass.
+SEARCH_QUEUES = Struct(
+    "SearchQueues", {"groups": "Tally", "groups_yz": 2, "fallback": "Tally", "coarse": "Tally"}
+)
 
 # Rounded up to a power of two, these keep a bird within 160 bytes up to k = 12.
 # A larger k makes cells wider, so it needs fewer.
 _LEAST_CELLS_A_BIRD = 1.5
 _LEAST_CELLS_WITH_LONG_LISTS = 0.7
 _LONG_LIST = 9
-_MARKS_HEADER = 8  # words, as in wgsl/search/grid/marks.wgsl
 # At most. It keeps the pass small when it has nothing to do, and a thread within Mesa's 65,535 loop turns.
 _COARSE_BIRDS_A_THREAD = 8
 _BIRDS_A_QUARRY_THREAD = 16
@@ -81,12 +86,12 @@ class Sizes:
 
     @property
     def buffer_bytes(self) -> dict[str, int]:
-        entries = self.scan_blocks * SCAN_BLOCK
+        queues = 4 * -(-SEARCH_QUEUES.size // ROW_BYTES)
         words = {
-            "counts": entries,
+            "counts": self.scan_blocks * SCAN_BLOCK,
             "block_totals": self.scan_blocks,
             "section_totals": -(-self.scan_blocks // SCAN_SECTION),
-            "marks": _MARKS_HEADER + (entries // 32 + 3 * entries // CELLS_A_REGION if self.kept else 4),
+            "marks": queues + (self.scan_blocks * MARKS_A_SCAN_BLOCK if self.kept else 4),
             "cell_list": 1 if self.kept else self.total,
         }
         return {name: 4 * count for name, count in words.items()}

@@ -37,7 +37,7 @@ fn region_width(grid: Grid) -> f32 {
     let near = probes_within(widest);
     let far = sizes.probes - near;
     let typical = select(2.0 * widest, ranked_probe(min(near + far / 2u, sizes.probes - 1u)).w, far > 0u);
-    let needed = KEPT > 0u && (far >= 2u || marks.coarse > sizes.total / 100u);
+    let needed = KEPT > 0u && (far >= 2u || marks.queues.coarse > sizes.total / 100u);
     return select(0.0, REGION_OVER_RANGE * typical, needed);
 }
 
