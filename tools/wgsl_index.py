@@ -2,6 +2,7 @@
 
 import graphlib
 import itertools
+import os
 import re
 
 import murmur_gpu as mg
@@ -152,4 +153,5 @@ def _link(stem):
 
 
 if __name__ == "__main__":
+    os.environ["MURMUR_STORAGE"] = "buffers"  # a GPU's passes, whichever adapter is here
     PAGE.write_text(page(), encoding="utf-8")
