@@ -22,6 +22,7 @@ SECTIONS = [
     "extremes",
     "peers",
     "models",
+    "individuals",
     "measuring",
     "frames",
     "recording",

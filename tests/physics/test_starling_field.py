@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from flocks import NO_STEERING, after, assert_same_bits
+from flocks import NO_STEERING, after, assert_exact_neighbours, assert_same_bits
 from scipy.integrate import solve_ivp
 
 import murmur_gpu as mg
@@ -185,7 +185,9 @@ def test_the_engines_agree_and_resume_in_the_middle_of_a_wave(params, storage, t
         reference.set_state(sim.state())
         alike = (sim.neighbours() != reference.neighbours()).sum(axis=1) == 0
         ours, theirs = after(sim, 1), after(reference, 1)
-        assert np.count_nonzero(~alike) <= 1
+        if not alike.all():  # only a near-tie at the cut excuses a bird
+            assert_exact_neighbours(sim)
+            assert_exact_neighbours(reference)
         assert np.abs(ours.velocities - theirs.velocities)[alike].max() < 1e-4
         np.testing.assert_allclose(rolls(sim)[alike], rolls(reference)[alike], atol=1e-5)
     assert_same_bits(ours, after(resumed, 30))
