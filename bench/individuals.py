@@ -59,7 +59,9 @@ def _all_pairs_row():
     state, params = simulation.snapshot(), simulation.params
     arrays = state.positions.astype(np.float32), state.velocities.astype(np.float32)
     row = {"name": f"{_PAIRED_BIRDS:,} Cucker–Smale agents, all pairs", "ms": _step(simulation)}
-    row["baseline_ms"] = call_milliseconds(lambda: _cucker_smale(*arrays, params["BETA"], params["dt"]))
+    row["baseline_ms"] = call_milliseconds(
+        lambda: _cucker_smale(*arrays, params["alignment.exponent"], params["dt"])
+    )
     row["times_faster"] = row["baseline_ms"]["median"] / row["ms"]["median"]
     reference = mg.Simulation("cucker-smale", birds=_PAIRED_BIRDS, engine="numpy")
     row["numpy_engine_ms"] = call_milliseconds(reference.step)

@@ -30,8 +30,20 @@ from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.view import View
 
 OWN_RULE = str(Path(__file__).parents[2] / "examples" / "personal_space.toml")
+# These add only pieces, so each is composed once, as it is, and not in every case.
+ONCE = [
+    "couzin-leaders",
+    "dorsogna",
+    "swarmalator",
+    "cucker-smale",
+    "vicsek-vectorial",
+    "nonreciprocal",
+    "active-brownian",
+]
 # Presets that differ only in their values have the same shaders.
-SCENES = {tuple(map(type, scene.model.pieces)): name for name, scene in reversed(PRESETS.items())}
+SCENES = {
+    tuple(map(type, it.model.pieces)): name for name, it in reversed(PRESETS.items()) if name not in ONCE
+}
 
 # These choose a shader's files and branches.
 CODE = {
@@ -147,6 +159,9 @@ def print_shaders(cases):
     idle_compute_passes(device)
     view = View(Controller(PRESETS["school"]), Look(quality="draft"))
     draw_every_way(view, device)
+    for preset in ONCE:
+        case = {"scene": preset}
+        mg.Simulation(preset, birds=20).step()
     for case in cases:
         os.environ["MURMUR_STORAGE"] = case["storage"]
         view.controller.restart(scene_of(case))
