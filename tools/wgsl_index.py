@@ -2,6 +2,7 @@
 
 import graphlib
 import itertools
+import os
 import re
 
 import murmur_gpu as mg
@@ -17,7 +18,7 @@ PAGE = WGSL / "README.md"
 INTRODUCTION = """# The shaders
 
 A pass is a file with a compute or vertex entry point, or with the `visit_bird` that
-[bird_pass](lib/bird_pass.wgsl) calls for each bird. `#import lib/random` brings in another file; a name
+`lib/bird_pass` calls for each bird. `#import lib/random` brings in another file; a name
 that is no file is generated in Python, or stands for one of several files.
 [How the step works](../docs/engine.md) explains the design.
 
@@ -85,7 +86,7 @@ def accesses(code):
     """What the entry points of `code` only read and what they write, with all that they call."""
     code = re.sub(r"//.*", "", code)
     bodies = {}
-    for name, body in _FUNCTION.findall(code):
+    for name, body in _FUNCTION.findall(re.sub(r"#import.*", "", code)):
         bodies[name] = bodies.get(name, "") + body  # variants share a name
     reached = _closure(_ENTRY.findall(code), lambda name: re.findall(r"(\w+)\(", bodies.get(name, "")))
     run = "".join(bodies.get(name, "") for name in reached)
@@ -135,7 +136,7 @@ def _joined(stem, files, variants):
             # A name that no model supplies, as `sums` is, stands for the files of that name or folder.
             yield from variants.get(name) or [name, *(it for it in files if name in it.split("/")[1:])]
 
-    return "\n".join(map(text_of, _closure([stem], imported)))
+    return "\n".join(sorted(map(text_of, _closure([stem], imported))))
 
 
 def _closure(firsts, following):
@@ -152,4 +153,5 @@ def _link(stem):
 
 
 if __name__ == "__main__":
+    os.environ["MURMUR_STORAGE"] = "buffers"  # a GPU's passes, whichever adapter is here
     PAGE.write_text(page(), encoding="utf-8")
