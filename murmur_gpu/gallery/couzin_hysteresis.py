@@ -44,7 +44,7 @@ def rested(sample: Sample, leg: int) -> Array:
 
 
 def judge(samples: Samples) -> list[Row]:
-    source = "the paper's claim of memory, as recalled"
+    source = "the paper's account, as recalled"
     return [
         Row(f"polarisation after {rest} s at {_REST}, from {way}", state, source, band, rested(sample, leg))
         for rest, sample in samples.items()
@@ -58,8 +58,11 @@ def draw_loop(axes: "plots.Axes", samples: Samples) -> None:
     radii = np.interp(legs, range(_LEGS + 1), _KNOTS)
     for series, (label, part) in enumerate({"widening": legs <= 3, "narrowing": legs >= 3}.items()):
         drawing.curve(axes, radii[part], slow.polarisation[:, part], series, label=label)
-    axes.set(xlabel="radius of the zone of orientation", ylabel="polarisation Φ", ylim=(0, 1.03))
-    plots.legend(axes, loc="lower right")
+        drawing.curve(axes, radii[part], slow.milling[:, part], series, ls=":")
+    axes.set(
+        xlabel="radius of the zone of orientation", ylabel="polarisation Φ; dotted: milling", ylim=(0, 1.03)
+    )
+    plots.legend(axes, loc="center right")
 
 
 def draw_paces(axes: "plots.Axes", samples: Samples) -> None:

@@ -80,7 +80,7 @@ def draw_accuracy(axes: "plots.Axes", samples: Samples) -> None:
         ours = {100 * it / birds: np.cos(direction(samples[birds, it])) for it in flown}
         drawing.means(axes, ours, series, label=f"{birds} birds")
         theirs = {100 * it / birds: cosines[it] for it in flown}
-        drawing.expected(axes, theirs, "" if series else "independent numpy run")
+        drawing.expected(axes, theirs, f"{birds}, independent numpy run", plots.COLOURS[series])
     axes.set(xlabel="informed birds (%)", ylabel="cosine to the goal")
     plots.legend(axes, loc="lower right")
 

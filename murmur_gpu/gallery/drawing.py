@@ -25,8 +25,13 @@ def curve(axes: "plots.Axes", across: ArrayLike, by_seed: Array, series: int = 0
     plots.band(axes, rows, "x", "y", series, **style)
 
 
-def expected(axes: "plots.Axes", values: Mapping[float, float], label: str = "independent numpy run") -> None:
-    axes.plot(list(values), list(values.values()), "kx", markersize=6, label=label, zorder=3)
+def expected(
+    axes: "plots.Axes",
+    values: Mapping[float, float],
+    label: str = "independent numpy run",
+    colour: str = "black",
+) -> None:
+    axes.plot(list(values), list(values.values()), "x", color=colour, markersize=7, label=label, zorder=3)
 
 
 def plan_view(axes: "plots.Axes", title: str, box: float | None = None) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from murmur_gpu.errors import unknown_name
 from murmur_gpu.experiments.lab import Lab
 from murmur_gpu.gallery.entry import Entry, Row, Samples
@@ -19,7 +21,8 @@ NAME = "gallery"
 
 _OVERVIEW_COLUMNS = 4
 _PANEL = 3.7  # inches
-_INKS = {True: "#00704A", False: "#C00000"}  # by whether it passed
+_LETTER = 0.072  # inches, the mean width in a table
+_INKS = {"pass": "#00704A", "FAIL": "#C00000"}
 
 
 class Outcome:
@@ -119,40 +122,46 @@ class GalleryResult:
             verdict = "pass" if outcome.passed else "FAIL"
             count = passes if outcome.passed else len(outcome.rows) - passes
             title = f"{outcome.entry.title}\n{count} of {len(outcome.rows)} {verdict}"
-            part.suptitle(title, color=_INKS[outcome.passed], fontweight="bold", fontsize="medium")
+            part.suptitle(title, color=_INKS[verdict], fontweight="bold", fontsize="medium")
             axes = part.add_subplot()
             axes.grid(alpha=0.2)
             outcome.entry.panels[0](axes, outcome.samples)
 
     def _draw_entry(self, figure: "plots.Figure", outcome: Outcome) -> None:
         entry, cells = outcome.entry, [_cells(row) for row in outcome.rows]
-        heights = _PANEL + 0.4, 0.25 * (len(cells) + 2)
+        heights = _PANEL + 0.4, 0.22 * (len(cells) + 2)
         figure.set_size_inches(max(_PANEL * len(entry.panels), 11), sum(heights))
         grid = figure.add_gridspec(2, height_ratios=heights)
         above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         above.suptitle(f"{entry.title}. After {entry.paper}")
         for axes, draw in zip(plots.lettered(above, len(entry.panels)), entry.panels, strict=True):
             draw(axes, outcome.samples)
-        axes = below.add_subplot()
-        axes.axis("off")
-        headings = ["", "", f"murmur, {self._protocol} protocol", "band", "expected (from)"]
-        table = axes.table(
-            cells, colLabels=headings, cellLoc="left", colLoc="left", loc="center", edges="open"
-        )
-        table.auto_set_font_size(False)
-        table.set_fontsize(8.5)
-        table.auto_set_column_width(range(len(headings)))
-        for column in range(len(headings)):
-            table[0, column].set_text_props(fontweight="bold")
-        for line, row in enumerate(outcome.rows, 1):
-            table[line, 0].set_text_props(color=_INKS[row.passed], fontweight="bold")
-        for cell in table.get_celld().values():
-            cell.set_height(1 / (len(cells) + 1))
-            cell.PAD = 0.02
+        headings = ["", "", f"murmur ({self._protocol})", "band", "expected"]
+        lines = [headings, *cells]
+        widths = np.array([max(map(len, column)) + 3 for column in zip(*lines, strict=True)])
+        lefts = 0.5 + (widths.cumsum() - widths - widths.sum() / 2) * _LETTER / figure.get_figwidth()
+        for index, line in enumerate(lines):
+            for left, text in zip(lefts, line, strict=True):
+                ink = _INKS.get(text)
+                look: dict[str, Any] = {
+                    "color": ink or "black",
+                    "weight": "bold" if ink or not index else "normal",
+                }
+                below.text(left, 1 - (index + 1) / (len(lines) + 0.7), text, size=9, **look)
 
 
 def _cells(row: Row) -> list[str]:
-    value, error = row.ours
-    ours = "undefined" if math.isnan(value) else f"{value:.4g}" + f" ± {error:.2g}" * (not math.isnan(error))
     verdict = "pass" if row.passed else "FAIL"
-    return [verdict, row.quantity, ours, str(row.band), f"{row.expected} ({row.source})"]
+    return [verdict, row.quantity, _with_error(*row.ours), str(row.band), f"{row.expected}, by {row.source}"]
+
+
+def _with_error(value: float, error: float) -> str:
+    """Both to the same last digit: the error's second, or else the value's fourth."""
+    if not error > 0:
+        return "undefined" if math.isnan(value) else f"{value:.4g}" + " ± 0" * (error == 0)
+    size = math.floor(math.log10(max(abs(value), error)))
+    power = size if size < -4 else 0
+    digits = max(min(1 - math.floor(math.log10(error)), 3 - size) + power, 0)
+    shown = value / 10**power, max(error / 10**power, 10**-digits)  # an error is never rounded to nothing
+    both = " ± ".join(f"{it:.{digits}f}" for it in shown)
+    return f"({both})e{power}" if power else both

@@ -24,9 +24,7 @@ def _individuals(seeds: list[int]) -> dict[str, Any]:
 
 
 def flights(quick: bool) -> dict[Any, Flight]:
-    return {
-        it: Flight(it, _BIRDS, 5 if quick else 10, evenly(200, 100), _PARAMS, _individuals) for it in _PRESETS
-    }
+    return {it: Flight(it, _BIRDS, 10, evenly(200, 100), _PARAMS, _individuals) for it in _PRESETS}
 
 
 def ahead(sample: Sample) -> Array:
@@ -71,5 +69,5 @@ ENTRY = Entry(
     [partial(_draw, it) for it in _PRESETS],
     "100 birds with the trait speed = 3 ± 0.05, zones out to 1, 7 and 21, 10 seeds, 200 s. The numpy run "
     "added the zones as couzin-2002 does, but counted a bird's own heading too.",
-    "5 seeds.",
+    "The same.",
 )

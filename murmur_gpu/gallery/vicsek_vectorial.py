@@ -45,9 +45,9 @@ def judge(samples: Samples) -> list[Row]:
     wide = _banded(samples)
     name = f"band's strength B at η = 0.60, L = {wide.params['space.box'][0]:g}"
     return [
-        Row("polarisation at η = 0.60", "0.74 to 0.75 (L = 64)", NUMPY, Band(low=0.7), order(samples[0.6])),
+        Row("polarisation at η = 0.60", "0.74 to 0.75 at L = 64", NUMPY, Band(low=0.7), order(samples[0.6])),
         Row("polarisation at η = 0.65", "0.04", NUMPY, Band(high=0.1), order(samples[0.65])),
-        Row(name, "0.67 to 0.72 (L = 64)", NUMPY, Band(low=0.5), banding(wide)),
+        Row(name, "0.67 to 0.72 at L = 64", NUMPY, Band(low=0.5), banding(wide)),
     ]
 
 

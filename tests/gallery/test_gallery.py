@@ -11,6 +11,7 @@ from murmur_gpu.experiments import Lab
 from murmur_gpu.gallery import ENTRIES, run_gallery
 from murmur_gpu.gallery.entry import Band, Row
 from murmur_gpu.gallery.flight import Flight
+from murmur_gpu.gallery.result import GalleryResult, Outcome
 
 
 def shrunk(entry, quick):
@@ -34,7 +35,7 @@ def test_every_protocol_flies_and_draws_and_a_flight_cut_short_fails(name, quick
     assert "FAIL" in str(result)
     assert {row["protocol"] for row in result.table} == {"quick" if quick else "full"}
     json.dumps(result.as_dict(), allow_nan=False)
-    assert len(result.figure(name).axes) > len(ENTRIES[name].panels)
+    assert len(result.figure(name).axes) == len(ENTRIES[name].panels)
 
 
 def test_a_flight_is_read_at_its_times_with_seeds_that_follow_the_users():
@@ -50,6 +51,22 @@ def test_a_row_is_the_mean_over_the_seeds_that_count():
     row = Row("", "", "", Band(1.5, 2.5), [1, 3, np.nan])
     assert (row.ours, row.passed) == ((2, 1), True)
     assert not replace(row, band=Band(), by_seed=[np.nan]).passed
+
+
+@pytest.mark.parametrize(
+    ("by_seed", "shown"),
+    [
+        ([0.8, 0.9], "0.850 ± 0.050"),
+        ([1.404, 1.4041], "1.404 ± 0.001"),
+        ([3.4e-5, 3.6e-5], "(3.50 ± 0.10)e-5"),
+        ([1, 1], "1 ± 0"),
+        ([2], "2"),
+        ([np.nan], "undefined"),
+    ],
+)
+def test_a_value_is_shown_to_its_errors_digits(by_seed, shown):
+    entry = replace(ENTRIES["vicsek"], judge=lambda _: [Row("x", "", "", Band(), by_seed)])
+    assert f"x: {shown}\n" in str(GalleryResult({"vicsek": Outcome(entry, {}, Lab())}))
 
 
 def test_the_command_writes_its_files_once(tmp_path):

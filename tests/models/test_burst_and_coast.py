@@ -44,4 +44,4 @@ def test_the_commands_take_it_as_it_is(tmp_path, monkeypatch, capsys):
     murmur_here("run", SCENE, "--steps", 200, "--out", "fish.h5")
     capsys.readouterr()
     murmur_here("analyse", "fish.h5", "--json")
-    assert 0.07 < json.loads(capsys.readouterr().out)["measures"]["mean_speed"] < 0.14
+    assert 0.07 < json.loads(capsys.readouterr().out)["measures"]["speed"] < 0.14
