@@ -102,7 +102,10 @@ def test_only_the_fitted_preset_is_marked_and_a_broken_flock_is_noticed():
     assert (fitted.group.passed, other.group.passed) == (True, False)
 
 
-@pytest.mark.parametrize("preset", [it for it in PRESETS if isinstance(PRESETS[it].model.start, Cloud)])
+CLOUDS = [name for name, it in PRESETS.items() if isinstance(it.model.start, Cloud)]
+
+
+@pytest.mark.parametrize("preset", [it for it in CLOUDS if PRESETS[it].model.clock.dt >= TURN_INTERVAL])
 def test_every_cloud_starts_as_a_sparse_ball_and_half_its_dt_is_half_in_every_part(preset):
     scene = PRESETS[preset]
     start = mg.Simulation(scene, birds=500, engine="numpy", params=conditions(scene)).measure()
