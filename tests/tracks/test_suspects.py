@@ -158,10 +158,10 @@ def test_a_dart_that_ends_in_a_short_glide_is_no_jump():
     assert listed(analysed(flight()[0] + moves.cumsum(axis=0))) == [(5, 30, "jump")]
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+# Swarmalators have no inertia: they do leap from rest, and are flagged for it.
+@pytest.mark.parametrize("preset", [it for it in PRESETS if it != "swarmalator"])
 def test_a_hunted_flock_has_no_suspects_at_any_frame_rate(preset):
     sim = mg.Simulation(preset, birds=40, seed=3, params={"predator.mode": "hunt"}, engine="numpy")
-    sim.step(10 if preset == "swarmalator" else 0)  # with no inertia, those that start close do leap apart
     frames = []
     for _ in range(240):
         sim.step(2)
