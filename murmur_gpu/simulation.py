@@ -14,17 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from murmur_gpu import interventions
 from murmur_gpu.core.arrays import real_array
 from murmur_gpu.core.params import Value, whole_number
-from murmur_gpu.core.state import NEVER, Array, PredatorSnapshot, PredatorsSnapshot, Snapshot, State
+from murmur_gpu.core.state import Array, Snapshot, State
 from murmur_gpu.engines.engine import Engine
-from murmur_gpu.engines.initial import checked_arrays, checked_fields, initial_state
+from murmur_gpu.engines.initial import checked_arrays, checked_fields, checked_state, initial_state
+from murmur_gpu.engines.kinds import check_room, engine_type
 from murmur_gpu.engines.readings import Series
-from murmur_gpu.engines.reference import ReferenceEngine
+from murmur_gpu.engines.snapshots import snapshot_of
 from murmur_gpu.engines.watcher import Watcher
-from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.engine import GpuEngine
 from murmur_gpu.gpu.runtime.interrupts import interrupts_held
 from murmur_gpu.io.checkpoint import (
-    SEEDED,
     Checkpoint,
     Lineage,
     read_checkpoint,
@@ -35,24 +35,21 @@ from murmur_gpu.io.scene_file import SceneLike, find_scene
 from murmur_gpu.measure.declaration import Names
 from murmur_gpu.measure.flock import Flock, host_flocks
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.models.individuals import group_ids
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.replicas import (
     Replicas,
     Seeds,
-    changed_models,
+    changed_in_flight,
     checked_traits,
     replica_count,
     replica_models,
     replica_seeds,
 )
-from murmur_gpu.physics.contract import OFF, Behaviour, Motion, Start
+from murmur_gpu.physics.contract import Behaviour
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-_ENGINES: dict[str, type[GpuEngine] | type[ReferenceEngine]] = {"gpu": GpuEngine, "numpy": ReferenceEngine}
 
 
 class Simulation:
@@ -107,18 +104,11 @@ class Simulation:
         if places is not None and birds != places.shape[1]:
             raise InputError(f"birds is {birds} but positions has {places.shape[1]}")
         firsts = checked_fields(base, {} if fields is None else fields, birds, count)
-        _check_room(engine, models, birds)  # before the arrays are made
+        check_room(engine, models, birds)  # before the arrays are made
         state = initial_state(models, seeds, birds, engine == "gpu", places, motions, firsts)
-        own = [*firsts.values(), *(trait.values for model in models for trait in model.traits)]
-        # A file cannot hold all that the user's start or motion law may do at the start.
-        is_seeded = places is None and not own and not {Start.section, Motion.section} & {*base.own_sections}
-        lineage, batched = (
-            Lineage(SEEDED) if is_seeded else Lineage.of_own_start(state, own),
-            count is not None,
-        )
-        self._begin(
-            Checkpoint(found.preset, found.setting, models, state, batched, (0, 0.0), lineage, engine, "")
-        )
+        lineage = Lineage.of_start(models, state, places is not None, firsts.values())
+        run = models, state, count is not None, (0, 0.0), lineage
+        self._begin(Checkpoint(found.preset, found.setting, *run, engine, ""))
         self._checked_models = models
 
     def _begin(self, start: Checkpoint) -> None:
@@ -133,13 +123,13 @@ class Simulation:
         self.replicas = start.state.replicas if start.batched else None
         self._seeds = start.state.seeds
         self._epoch = start.epoch
-        self._engine: Engine = _engine_type(self.engine)(start.models, start.state)
+        self._engine: Engine = engine_type(self.engine)(start.models, start.state)
         self._models = start.models
         self._checked_models = []  # a checkpoint that this engine cannot step still opens
 
     def _check_room(self, models: list[Model]) -> None:
         if models is not self._checked_models:
-            _check_room(self.engine, models, self.birds)
+            check_room(self.engine, models, self.birds)
             self._checked_models = models
 
     def _restart(self, models: list[Model], state: State) -> None:
@@ -271,17 +261,10 @@ class Simulation:
 
     def set(self, params: Mapping[str, object] | Sequence[Mapping[str, object]]) -> None:
         """Change parameters from the next step on, in all replicas, or with a mapping for each."""
-        models = changed_models(self._models, params)
-        before, old, new = self._models, self._models[0], models[0]
-        if new.space.dim != old.space.dim:
-            raise InputError(f"space.dim cannot change in flight; make a new Simulation for {new.space.dim}D")
-        if any(now.group_outline != was.group_outline for now, was in zip(models, before, strict=True)):
-            raise InputError(
-                "groups cannot be added or removed in flight, nor change between `birds` and `share`"
-            )
+        before, models = self._models, changed_in_flight(self._models, params)
         if models != before:
             self._check_room(models)
-        epoch = self._epoch if new.clock == old.clock else (self.steps, self.time)
+        epoch = self._epoch if models[0].clock == before[0].clock else (self.steps, self.time)
         counts = [model.predator.count for model in models]
         moved = [now.space != was.space for now, was in zip(models, before, strict=True)]
         with self._changing():
@@ -339,37 +322,7 @@ class Simulation:
 
     def snapshot(self) -> Snapshot:
         """A copy of the flock as it is now."""
-        state, dim = self._engine.state(), self._models[0].space.dim
-        predators = state.predators[:, : max(model.predator.count for model in self._models)]
-        places, motions = (
-            np.where(predators["mode"][..., None] == OFF, np.nan, vectors[..., :dim])
-            for vectors in (state.origins[:, None] + predators["position"], predators["velocity"])
-        )
-        closest = np.where(state.tallies["closest"] < NEVER / 2, state.tallies["closest"], np.nan)
-        pushes = state.tallies["bubble_pushes"].astype(np.int64)
-        first = PredatorSnapshot(*map(self._shown, (places[:, 0], motions[:, 0], closest, pushes)))
-        every = PredatorsSnapshot(*map(self._shown, (places, motions, predators["attacks"].astype(np.int64))))
-        positions = state.positions[..., :dim] + state.origins[:, None, :dim]
-        velocities = state.headings[..., :dim] * state.speeds[..., None]
-        now = self._shown(positions), self._shown(velocities), self.time, self.steps
-        return Snapshot(*now, first, every, *self._individuals(state))
-
-    def _individuals(self, state: State) -> list[dict[str, Any]]:
-        """A snapshot's fields, traits and sizes of groups."""
-        models, dim = self._models, self._models[0].space.dim
-        traits = {
-            it.name: np.stack([each.traits[index].values for each in models])
-            for index, it in enumerate(models[0].traits)
-        }
-        ids = [group_ids(model.groups, self.birds) for model in models]
-        sizes = {name: np.array([len(each[name]) for each in ids]) for name in ids[0]}
-        return [
-            {
-                name: self._shown(np.array(it[..., :dim] if it.ndim == 3 else it))
-                for name, it in arrays.items()
-            }
-            for arrays in (state.fields, traits, sizes)
-        ]
+        return snapshot_of(self._models, self.state(), self.time, self.replicas is not None)
 
     def neighbours(self, replica: int | None = None) -> "csr_array[np.int32, tuple[int, int]]":
         """Row i holds a 1 for each bird that i attends to now. With replicas, name one."""
@@ -418,15 +371,7 @@ class Simulation:
 
     def set_state(self, state: State) -> None:
         """Go on from a changed `state()`, such as the functions of `interventions` give."""
-        now = self.replicas or 1, self.birds, self.steps
-        if (state.replicas, state.birds, state.step) != now:
-            raise InputError(f"the state must have this simulation's replicas, birds and step, {now}")
-        shapes = {name: state.speeds.shape + it.shape for name, it in self._models[0].fields.items()}
-        if {name: np.shape(values) for name, values in state.fields.items()} != shapes:
-            raise InputError(f"the state must have this model's fields, with the shapes {shapes}")
-        state = replace(
-            state, fields={name: real_array(f"the field {name}", state.fields[name]) for name in shapes}
-        )
+        state = checked_state(state, self._models, self.birds, self.steps)
         self._intervene("set_state", {}, None, state)
 
     def _intervene(
@@ -466,26 +411,8 @@ class Simulation:
         for watcher in list(self.watchers):
             watcher.capture(before_change)
 
-    def _shown(self, values: np.ndarray[Any, Any]) -> Any:
-        """Drop the replica axis unless replicas were asked for."""
-        if self.replicas:
-            return values
-        return values[0] if values.ndim > 1 else values[0].item()
-
     def __repr__(self) -> str:
         flocks = f", replicas={self.replicas}" if self.replicas else ""
         return (
             f"<Simulation {self.preset!r}, birds={self.birds}{flocks}, step {self.steps} on {self.adapter}>"
         )
-
-
-def _check_room(engine: str, models: Sequence[Model], birds: int) -> None:
-    _engine_type(engine).check_room(models, birds)
-    for model in dict.fromkeys(models):
-        model.check_birds(birds)
-
-
-def _engine_type(name: str) -> type[GpuEngine] | type[ReferenceEngine]:
-    if not isinstance(name, str) or name not in _ENGINES:
-        raise unknown_name("engine", name, _ENGINES)
-    return _ENGINES[name]

@@ -8,8 +8,9 @@ import dataclasses
 import functools
 import math
 import numbers
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from murmur_gpu.errors import InputError, unknown_name
 
@@ -128,6 +129,9 @@ class Piece:
         return {}
 
 
+AnyPiece = TypeVar("AnyPiece", bound=Piece)
+
+
 def _declaration(piece: type[Piece], field: dataclasses.Field[Any]) -> Parameter:
     """A field's `Parameter`, with its default in the type that WGSL will see. A bare default will do."""
     name = f"{piece.__name__}.{field.name}"
@@ -147,6 +151,25 @@ def _declaration(piece: type[Piece], field: dataclasses.Field[Any]) -> Parameter
         return dataclasses.replace(declared, default=float(default))
     limits, slider = ((max(low, 0), min(high, 2**32 - 1)) for low, high in (declared.limits, declared.slider))
     return dataclasses.replace(declared, limits=limits, slider=slider)  # a u32
+
+
+def with_own_values(piece: AnyPiece, values: Mapping[str, Any]) -> AnyPiece:
+    """`values` go by the piece's own names. With none, nothing is checked again."""
+    return dataclasses.replace(piece, **values) if values else piece
+
+
+def dotted_values(values: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+    """Flatten nested tables into lower-case dotted names."""
+    if not isinstance(values, Mapping):
+        raise InputError(f"parameters must be a mapping of names to values, not {values!r}")
+    flat: dict[str, object] = {}
+    for key, value in values.items():
+        name = prefix + str(key).strip().lower()
+        entries = dotted_values(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+        if repeated := flat.keys() & entries.keys():
+            raise InputError(f"{min(repeated)} is given twice")
+        flat |= entries
+    return flat
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

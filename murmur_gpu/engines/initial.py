@@ -71,6 +71,19 @@ def checked_fields(
     return arrays
 
 
+def checked_state(state: State, models: Sequence[Model], birds: int, step: int) -> State:
+    """A user's, from which a simulation is to go on."""
+    now = len(models), birds, step
+    if (state.replicas, state.birds, state.step) != now:
+        raise InputError(f"the state must have this simulation's replicas, birds and step, {now}")
+    shapes = {name: state.speeds.shape + it.shape for name, it in models[0].fields.items()}
+    if {name: np.shape(values) for name, values in state.fields.items()} != shapes:
+        raise InputError(f"the state must have this model's fields, with the shapes {shapes}")
+    return replace(
+        state, fields={name: real_array(f"the field {name}", state.fields[name]) for name in shapes}
+    )
+
+
 def initial_state(
     models: Sequence[Model],
     seeds: Words,

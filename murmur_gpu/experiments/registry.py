@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.experiments import (
     attack,
@@ -18,7 +18,6 @@ from murmur_gpu.experiments import (
 )
 from murmur_gpu.experiments.lab import Experiment, Lab
 from murmur_gpu.experiments.result import Result
-from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED
 
 OF_STARLINGS = {

@@ -28,9 +28,10 @@ from murmur_gpu.io.model_record import (
     recorded_pieces,
     with_recorded,
 )
-from murmur_gpu.models.model import Model, check_shared
+from murmur_gpu.models.model import Model
 from murmur_gpu.models.ramp import Ramp
-from murmur_gpu.physics.contract import ROLL, Behaviour
+from murmur_gpu.models.replicas import check_shared
+from murmur_gpu.physics.contract import ROLL, Behaviour, Motion, Start
 from murmur_gpu.physics.vectors import UP, dot, length, scaled
 from murmur_gpu.version import __version__
 
@@ -62,8 +63,14 @@ class Lineage:
     ramp: Ramp | None = dataclasses.field(default=None, compare=False)  # the latest, finished or not
 
     @classmethod
-    def of_own_start(cls, state: State, others: Iterable[Array] = ()) -> Self:
-        """`others` are the fields and traits that the user has given."""
+    def of_start(
+        cls, models: Sequence[Model], state: State, is_placed: bool, fields: Iterable[Array]
+    ) -> Self:
+        """The user has given `fields` and, if `is_placed`, the positions."""
+        others = [*fields, *(trait.values for model in models for trait in model.traits)]
+        # A file cannot hold all that the user's start or motion law may do at the start.
+        if not (is_placed or others or {Start.section, Motion.section} & {*models[0].own_sections}):
+            return cls(SEEDED)
         digest = hashlib.sha256()
         for array in (state.origins, state.positions, state.headings, state.speeds, *others):
             digest.update(np.ascontiguousarray(array).data)

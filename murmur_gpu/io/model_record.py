@@ -9,7 +9,8 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.errors import InputError, piece_title
 from murmur_gpu.io.piece_tables import field_tables, piece_tables, pieces_from
 from murmur_gpu.io.pieces import OWN, PYTHON, assembled_model, every_name, piece_names
-from murmur_gpu.models.model import GROUPS, Model
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.own_pieces import derives_constants, is_code, listed_pieces
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.physics.catalogue import RULES

@@ -8,12 +8,13 @@ from typing import Any
 
 import tomli_w
 
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.errors import InputError, piece_title, unknown_name
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.piece_tables import SINGLE_PIECES, piece_tables, pieces_from
 from murmur_gpu.io.pieces import PYTHON, assembled_model, every_name, piece_names
-from murmur_gpu.models.model import GROUPS, Model, dotted_values
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.own_pieces import derives_constants
 from murmur_gpu.models.presets import PRESETS
 from murmur_gpu.models.replicas import checked_traits

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.core.state import MAX_COORDINATE, Array
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.measure.correlation import MAX_PAIRS
 from murmur_gpu.measure.flock import HostFlock
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.models.model import dotted_values
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, unit

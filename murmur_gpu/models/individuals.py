@@ -3,16 +3,18 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from murmur_gpu.core.arrays import check_each
-from murmur_gpu.core.params import Parameter, Value
+from murmur_gpu.core.params import AnyPiece, Parameter, Value, with_own_values
 from murmur_gpu.core.state import Array, Indices
+from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError
+from murmur_gpu.physics.contract import Behaviour
 from murmur_gpu.physics.space import Space
 
 REST = "rest"  # the group of the birds that are in no other
@@ -34,6 +36,28 @@ class Group:
     def values_in(self, section: str) -> dict[str, Value]:
         """By the piece's own names for them."""
         return {name.rpartition(".")[2]: it for name, it in self.values if name.rpartition(".")[0] == section}
+
+    def applied_to(self, piece: AnyPiece) -> AnyPiece:
+        return with_own_values(piece, self.values_in(piece.section))
+
+    def check(self, pieces: Iterable[Behaviour], traits: Iterable["Trait"], space: Space) -> None:
+        if len(self.values_in("")) != 1:
+            raise InputError(f"the group {self.name} needs one size: either `birds` or `share`")
+        if both := dict(self.values).keys() & {trait.name for trait in traits}:
+            raise InputError(f"{min(both)} is a trait, so the group {self.name} cannot have a value of it")
+        for piece in pieces:
+            try:
+                self.applied_to(piece).check(space)
+            except InputError as error:
+                raise InputError(f"in the group {self.name}, {error}") from None
+
+
+def check_group_names(groups: Sequence[Group], taken: Collection[str]) -> None:
+    if len(groups) > MAX_GROUPS:
+        raise InputError(f"a model may have at most {MAX_GROUPS} groups, not {len(groups)}")
+    for group in groups:
+        if check_spelling("the name of a group", group.name) in (*taken, REST):
+            raise InputError(f"a group cannot be named {group.name!r}, which has a meaning already")
 
 
 def group_ends(groups: Sequence[Group], birds: int) -> tuple[int, ...]:

@@ -3,35 +3,33 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
-from murmur_gpu.core.fields import MAX_FIELD_NUMBERS, Field, Fields
-from murmur_gpu.core.params import Parameter, Piece, Value, parameter
+from murmur_gpu.core.fields import Field, Fields
+from murmur_gpu.core.params import AnyPiece, Parameter, Piece, Value, parameter, with_own_values
 from murmur_gpu.core.state import Array
-from murmur_gpu.core.wgsl_names import check_spelling
-from murmur_gpu.errors import InputError, piece_title, unknown_name
+from murmur_gpu.errors import InputError, unknown_name
+from murmur_gpu.models.changes import Changes
+from murmur_gpu.models.fields import has_function, merged_fields
 from murmur_gpu.models.individuals import (
-    GROUP_SIZES,
-    MAX_GROUPS,
-    REST,
     Group,
     Trait,
     Variation,
+    check_group_names,
     check_variation,
     group_ends,
 )
-from murmur_gpu.models.own_pieces import OwnCode, declared_fields, has_method, listed_pieces, own_code
-from murmur_gpu.physics.contract import ROLL, Behaviour, Circle, Motion, Predator, Rule, Start
+from murmur_gpu.models.names import GROUPS, ParameterNames, names_of
+from murmur_gpu.models.own_pieces import OwnCode, has_method, listed_pieces, own_code
+from murmur_gpu.physics.contract import Behaviour, Circle, Motion, Predator, Rule, Start
 from murmur_gpu.physics.neighbourhood import Neighbourhood
 from murmur_gpu.physics.predators.hawk import Hawk
 from murmur_gpu.physics.rules.goal import Goal
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.starts.cloud import Cloud
 
-GROUPS = "groups"  # before a group's name, where the group is being declared
 # Names that a scene file's top level, or the GPU's record of the parameters, already uses.
 _KEPT_SECTIONS = (
     "birds",
@@ -46,8 +44,6 @@ _KEPT_SECTIONS = (
     "traits",
     "without",
 )
-
-AnyPiece = TypeVar("AnyPiece", bound=Piece)
 
 
 @dataclass(frozen=True)
@@ -85,18 +81,21 @@ class Model:
     own_code: tuple[OwnCode, ...] = field(
         default=(), repr=False
     )  # read as each of the user's pieces is added
+    fields: Fields = field(init=False, repr=False, compare=False)  # what each bird carries from step to step
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", tuple(listed_pieces(self.rules, (Rule,))))
         for role, kind in _SINGLES.items():
             if not isinstance(piece := getattr(self, role), kind):
                 raise InputError(f"a model's {role} must be an instance of {kind.__name__}, not {piece!r}")
-        object.__setattr__(self, "own_code", own_code(self.behaviours, self.own_code, self.clock.dt))
+        behaviours = self.behaviours
+        object.__setattr__(self, "own_code", own_code(behaviours, self.own_code, self.clock.dt))
         self._check_names()
-        self._check_fields()
-        for piece in self.behaviours:
+        object.__setattr__(self, "fields", merged_fields(tuple(map(type, behaviours)), self.own_code))
+        for piece in behaviours:
             piece.check(self.space)
-        self._check_groups()
+        for group in self.groups:
+            group.check(behaviours, self.traits, self.space)
         self._check_box()
 
     def _check_names(self) -> None:
@@ -108,39 +107,7 @@ class Model:
                     f"{', '.join(sorted(taken))}. To replace a rule, name it in `without`"
                 )
             taken.add(rule.section)
-        if len(self.groups) > MAX_GROUPS:
-            raise InputError(f"a model may have at most {MAX_GROUPS} groups, not {len(self.groups)}")
-        for group in self.groups:
-            check_spelling("the name of a group", group.name)
-            if group.name in (*taken, Goal.section, REST):
-                raise InputError(f"a group cannot be named {group.name!r}, which has a meaning already")
-
-    def _check_fields(self) -> None:
-        if (numbers := sum(it.width for it in self.fields.values())) > MAX_FIELD_NUMBERS:
-            raise InputError(
-                f"a bird's fields may hold {MAX_FIELD_NUMBERS} numbers, and these have {numbers}"
-            )
-        for name in self.fields:
-            updating = [it.section for it in (*self.steering, self.motion) if self.has_function(it, name)]
-            if len(updating) > 1:
-                raise InputError(
-                    f"a bird has one {name}, so only one rule or motion law may have a function `{name}`, "
-                    f"and not {' and '.join(map(piece_title, updating))}"
-                )
-
-    def _check_groups(self) -> None:
-        for group in self.groups:
-            if len(group.values_in("")) != 1:
-                raise InputError(f"the group {group.name} needs one size: either `birds` or `share`")
-            if both := dict(group.values).keys() & {trait.name for trait in self.traits}:
-                raise InputError(
-                    f"{min(both)} is a trait, so the group {group.name} cannot have a value of it"
-                )
-            for piece in self.behaviours:
-                try:
-                    _with(piece, group.values_in(piece.section)).check(self.space)
-                except InputError as error:
-                    raise InputError(f"in the group {group.name}, {error}") from None
+        check_group_names(self.groups, {*taken, Goal.section})
 
     def _check_box(self) -> None:
         to_corner = math.hypot(*self.space.box[: self.space.dim]) / 2
@@ -199,18 +166,6 @@ class Model:
         """The x, y and radius of every pillar, in the world's frame."""
         return tuple(circle for rule in self.rules for circle in rule.obstacles(self.space))
 
-    @cached_property
-    def fields(self) -> Fields:
-        """What each bird carries from step to step. Several pieces may declare one field."""
-        fields: dict[str, Field] = {}
-        for piece in self.behaviours:
-            for name, declared in declared_fields(type(piece)).items():
-                if fields.setdefault(name, declared).default != declared.default:
-                    raise InputError(f"two pieces declare the field {name}, and give it different defaults")
-        if any(self.has_function(piece, ROLL) for piece in self.behaviours):
-            fields.setdefault(ROLL, Field())
-        return fields
-
     def field_named(self, name: str) -> Field:
         if not self.fields:
             raise InputError(f"unknown field {name!r}; no piece of this model declares one")
@@ -229,8 +184,7 @@ class Model:
 
     def has_function(self, piece: Behaviour, name: str) -> bool:
         """In either of its forms."""
-        own = (code for code in self.own_code if code.section == piece.section)
-        return has_method(piece, name) or any(name in code.functions for code in own)
+        return has_function(type(piece), name, self.own_code)
 
     def fields_given_by(self, piece: Behaviour) -> tuple[str, ...]:
         return tuple(name for name in self.fields if self.has_function(piece, name))
@@ -245,7 +199,7 @@ class Model:
 
     def by_group(self, piece: AnyPiece) -> tuple[AnyPiece, ...]:
         """The piece as each group has it, and last as the rest do."""
-        return (*(_with(piece, group.values_in(piece.section)) for group in self.groups), piece)
+        return (*(group.applied_to(piece) for group in self.groups), piece)
 
     def variation(self, piece: Behaviour, birds: int) -> Variation:
         return Variation(self.by_group(piece), group_ends(self.groups, birds), self.traits_of(piece))
@@ -255,20 +209,17 @@ class Model:
         """Each group's name, and the way in which its size is given."""
         return [(group.name, *group.values_in("")) for group in self.groups]
 
+    @property
+    def names(self) -> ParameterNames:
+        return names_of(tuple(map(type, self.pieces)), tuple(group.name for group in self.groups))
+
     def declared(self) -> dict[str, Parameter]:
         """Every parameter by its dotted name. A group has its size, and those in which it differs."""
-        declared = {piece.dotted(name): it for piece in self.pieces for name, it in piece.declared().items()}
-        known = declared | GROUP_SIZES
-        return declared | {
-            f"{group.name}.{name}": known[name] for group in self.groups for name, _ in group.values
-        }
+        return self.names.declared(self.groups)
 
     def settable(self) -> dict[str, Parameter]:
         """Those, and the ones in which a group could differ."""
-        own = GROUP_SIZES | self._individual() if self.groups else {}
-        return self.declared() | {
-            f"{group.name}.{name}": it for group in self.groups for name, it in own.items()
-        }
+        return self.names.settable()
 
     def values(self) -> dict[str, Value]:
         """By the names of `declared`. A trait's is its median."""
@@ -277,44 +228,17 @@ class Model:
         }
         return values | {f"{group.name}.{name}": it for group in self.groups for name, it in group.values}
 
-    def shared_values(self) -> tuple[tuple[str, object], ...]:
-        """Those that replicas must have in common."""
-        values = self.values()
-        shared = ((name, values[name]) for name, declared in self.declared().items() if declared.shared)
-        return (*shared, (GROUPS, tuple(group.name for group in self.groups)))
-
     def with_values(self, values: Mapping[str, object], traits: Mapping[str, Array] | None = None) -> Self:
         """This model with some parameters changed, after checking each. `traits` has a row for each bird."""
-        flat, prefix = dotted_values(values), f"{GROUPS}."
-        declaring = {
-            name.removeprefix(prefix): flat.pop(name) for name in list(flat) if name.startswith(prefix)
-        }
-        names = [name.partition(".")[0] for name in declaring] or [group.name for group in self.groups]
-        added = {name: Trait.of(name, self.individual(name), it) for name, it in (traits or {}).items()}
-        if twice := added.keys() & flat.keys():
-            raise InputError(f"{min(twice)} is given both as one value and as a trait")
-        of_groups = declaring | {
-            name: flat.pop(name) for name in list(flat) if name.partition(".")[0] in names
-        }
-        declared = self.declared()
-        changes: dict[str, dict[str, Any]] = {}
-        for name, value in (flat | {name: trait.median for name, trait in added.items()}).items():
-            if name not in declared or name.partition(".")[0] in (group.name for group in self.groups):
-                raise self._unknown(name)
-            section, _, short_name = name.rpartition(".")
-            changes.setdefault(section, {})[short_name] = value
-        for trait in (it for it in self.traits if it.name in flat):
-            if declared[trait.name].checked(trait.name, flat[trait.name]) != trait.median:
-                raise InputError(f"{trait.name} is a trait, with a value for each bird, so it cannot be set")
+        changes = Changes(self.names, values, traits or {})
+        by_section, kept = changes.by_section(), changes.traits_after(self.traits)
 
         def changed(piece: AnyPiece) -> AnyPiece:
             is_used = piece is not self.goal or self.goal in self.steering
-            return _with(piece, changes.get(piece.section, {})) if is_used else piece
+            return with_own_values(piece, by_section.get(piece.section, {})) if is_used else piece
 
         singles: dict[str, Any] = {role: changed(getattr(self, role)) for role in _SINGLES}
-        groups = tuple(self._group(name, of_groups) for name in dict.fromkeys(names))
-        every = {trait.name: trait for trait in self.traits} | added
-        kept = tuple(every[name] for name in sorted(every))
+        groups = changes.groups_after(self.groups)
         return replace(self, rules=tuple(map(changed, self.rules)), groups=groups, traits=kept, **singles)
 
     def with_groups(self, groups: Mapping[str, Mapping[str, object]]) -> Self:
@@ -359,81 +283,10 @@ class Model:
 
     def differing_as(self, other: "Model") -> Self:
         """This model with the other's groups and traits, in those parameters that it has."""
-        known = GROUP_SIZES | self._individual()
+        known = self.names.of_a_group
         groups = {
             group.name: {name: it for name, it in group.values if name in known} for group in other.groups
         }
         return self.with_values(
             {GROUPS: groups}, {it.name: it.values for it in other.traits if it.name in known}
         )
-
-    def individual(self, name: str) -> Parameter:
-        """The declaration of a parameter in which birds may differ."""
-        individual = self._individual()
-        if name in individual:
-            return individual[name]
-        if name in self.declared():
-            raise InputError(
-                f"{name} is the same for all birds; they differ only in their rules and motion law"
-            )
-        raise unknown_name("parameter", name, GROUP_SIZES | individual)
-
-    def _individual(self) -> dict[str, Parameter]:
-        return {
-            piece.dotted(name): declared
-            for piece in self.behaviours
-            for name, declared in piece.declared().items()
-            if piece.may_differ(name)
-        }
-
-    def _group(self, name: str, values: Mapping[str, object]) -> Group:
-        """With those of `values` that begin with its name."""
-        own = {it.partition(".")[2]: value for it, value in values.items() if it.partition(".")[0] == name}
-        earlier = next((dict(group.values) for group in self.groups if group.name == name), {})
-        if own.keys() & GROUP_SIZES.keys():
-            earlier = {it: value for it, value in earlier.items() if it not in GROUP_SIZES}
-        checked = {
-            it: (GROUP_SIZES.get(it) or self.individual(it)).checked(f"{name}.{it}", own[it]) for it in own
-        }
-        return Group(name, tuple(sorted((earlier | checked).items(), key=lambda it: ("." in it[0], it[0]))))
-
-    def _unknown(self, name: str) -> InputError:
-        group, _, rest = name.partition(".")
-        if group == REST:
-            return InputError(f"the rest have the model's own values, so set {rest} and not {name}")
-        if rest in self._individual():
-            known = ", ".join(it.name for it in self.groups) or "none"
-            return InputError(
-                f"unknown group {group!r} in {name} (the model has {known}); {GROUPS}.{group}.birds makes it"
-            )
-        return unknown_name("parameter", name, self.settable())
-
-
-def _with(piece: AnyPiece, values: Mapping[str, Any]) -> AnyPiece:
-    return replace(piece, **values) if values else piece
-
-
-def dotted_values(values: Mapping[str, object], prefix: str = "") -> dict[str, object]:
-    """Flatten nested tables into lower-case dotted names."""
-    if not isinstance(values, Mapping):
-        raise InputError(f"parameters must be a mapping of names to values, not {values!r}")
-    flat: dict[str, object] = {}
-    for key, value in values.items():
-        name = prefix + str(key).strip().lower()
-        entries = dotted_values(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
-        if repeated := flat.keys() & entries.keys():
-            raise InputError(f"{min(repeated)} is given twice")
-        flat |= entries
-    return flat
-
-
-def check_shared(models: Sequence[Model]) -> None:
-    """Refuse replicas that one dispatch cannot step together."""
-    first, *others = (model.shared_values() for model in dict.fromkeys(models))
-    for values in others:
-        for (name, value), (_, other) in zip(first, values, strict=True):
-            if value != other:
-                raise InputError(
-                    f"replicas must share {name}, but have {value!r} and {other!r}; "
-                    "make a Simulation for each value"
-                )

@@ -89,9 +89,9 @@ def check_parameter_name(base: type[Behaviour], section: str, name: object) -> N
         )
 
 
-def has_method(piece: Behaviour, name: str) -> bool:
+def has_method(piece: Behaviour | type[Behaviour], name: str) -> bool:
     """Whether the piece has a numpy form of this function, beyond the contract's own."""
-    method = getattr(type(piece), name, None)
+    method = getattr(piece if isinstance(piece, type) else type(piece), name, None)
     return callable(method) and not any(method is getattr(base, name, None) for base in _BASES)
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from murmur_gpu.core.params import Parameter, whole_number
+from murmur_gpu.core.params import Parameter, dotted_values, whole_number
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.models.model import Model, dotted_values
+from murmur_gpu.models.model import Model
 
 LEG = "ramp_leg"  # the column that tells the way there from the way back
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from murmur_gpu.core.arrays import per_bird
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.core.state import Array, Words
 from murmur_gpu.errors import InputError
-from murmur_gpu.models.model import Model, check_shared, dotted_values
+from murmur_gpu.models.model import Model
+from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.scene import MAX_SEED
 from murmur_gpu.physics.random import mix
 
@@ -52,7 +53,7 @@ def checked_traits(
     """The user's arrays, each with a first axis of 1 or `replicas`."""
     arrays = {}
     for name, values in dotted_values(traits).items():
-        declared = model.individual(name)
+        declared = model.names.individual(name)
         if declared.choices:
             raise InputError(f"{name} is a choice, and a trait must be a number or a vector; use groups")
         given: Any = values
@@ -62,7 +63,21 @@ def checked_traits(
     return arrays
 
 
-def changed_models(
+def changed_in_flight(
+    models: Sequence[Model], params: Mapping[str, object] | Sequence[Mapping[str, object]]
+) -> list[Model]:
+    """Refuses what only a new flock can have."""
+    changed = _changed_models(models, params)
+    if (dim := changed[0].space.dim) != models[0].space.dim:
+        raise InputError(f"space.dim cannot change in flight; make a new Simulation for {dim}D")
+    if any(now.group_outline != was.group_outline for now, was in zip(changed, models, strict=True)):
+        raise InputError(
+            "groups cannot be added or removed in flight, nor change between `birds` and `share`"
+        )
+    return changed
+
+
+def _changed_models(
     models: Sequence[Model], params: Mapping[str, object] | Sequence[Mapping[str, object]]
 ) -> list[Model]:
     """The models with one mapping applied to all, or each with its own."""
@@ -88,3 +103,21 @@ def replica_seeds(seed: Seeds, replicas: int) -> Words:
     if len(seeds) != replicas:
         raise InputError(f"seed has {len(seeds)} values for {replicas} replicas")
     return np.array(seeds, dtype=np.uint32)
+
+
+def shared_values(model: Model) -> tuple[tuple[str, object], ...]:
+    """Those that replicas must have in common."""
+    values = model.values()
+    return (*((name, values[name]) for name in model.names.shared), (GROUPS, model.names.groups))
+
+
+def check_shared(models: Sequence[Model]) -> None:
+    """Refuse replicas that one dispatch cannot step together."""
+    first, *others = map(shared_values, dict.fromkeys(models))
+    for values in others:
+        for (name, value), (_, other) in zip(first, values, strict=True):
+            if value != other:
+                raise InputError(
+                    f"replicas must share {name}, but have {value!r} and {other!r}; "
+                    "make a Simulation for each value"
+                )

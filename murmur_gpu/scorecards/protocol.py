@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.errors import InputError
 from murmur_gpu.interventions import checked_number
-from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.scene import Scene
 
 # Open air, and a ball far sparser than any real flock, so that shape and spacing are the model's own.

@@ -12,6 +12,7 @@ from murmur_gpu.core.state import Array
 from murmur_gpu.engines.readings import Series
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
 from murmur_gpu.gpu.step.shader_key import ShaderKey
+from murmur_gpu.models.replicas import shared_values
 from murmur_gpu.models.scene import Scene
 from murmur_gpu.simulation import Simulation
 from murmur_gpu.sweeps.plan import Plan, Point, Protocol
@@ -79,7 +80,7 @@ def packed(plan: Plan, runs: Iterable[int], birds: int, most_runs: int | None) -
 
 def _kind(point: Point) -> Hashable:
     """Runs of one kind have together the very shaders that each has alone, and so round alike."""
-    return point.birds, point.model.shared_values(), ShaderKey.of([point.model])
+    return point.birds, shared_values(point.model), ShaderKey.of([point.model])
 
 
 def _batch(plan: Plan, runs: list[int]) -> RunBatch:

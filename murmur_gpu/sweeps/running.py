@@ -9,14 +9,13 @@ from dataclasses import replace
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from murmur_gpu.core.params import whole_number
-from murmur_gpu.engines.reference import ReferenceEngine
-from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.gpu.engine import GpuEngine
+from murmur_gpu.core.params import dotted_values, whole_number
+from murmur_gpu.engines.kinds import engine_type
+from murmur_gpu.errors import InputError
 from murmur_gpu.interventions import checked_number
 from murmur_gpu.io.scene_file import SceneLike, find_scene
 from murmur_gpu.measure.declaration import Measure, Names
-from murmur_gpu.models.model import GROUPS, dotted_values
+from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.ramp import Ramp
 from murmur_gpu.models.replicas import MAX_REPLICAS, checked_traits, replica_seeds
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED
@@ -28,7 +27,6 @@ from murmur_gpu.sweeps.grid import MAX_RUNS, Vary, checked_axes
 from murmur_gpu.sweeps.plan import Plan, Protocol, checked_measures, grid_points
 from murmur_gpu.sweeps.table import tidy_table
 
-_ENGINES = ("gpu", "numpy")
 _MOST_STEPS = 2**51
 _WAIT = 600.0  # s
 
@@ -90,8 +88,7 @@ def sweep(
         found = replace(found, birds=whole_number("birds", birds, 1, MAX_BIRDS))
     arrays = checked_traits(model, {} if traits is None else traits, found.birds, None)
     found = replace(found, model=model.with_values({}, {name: rows[0] for name, rows in arrays.items()}))
-    if engine not in _ENGINES:
-        raise unknown_name("engine", engine, _ENGINES)
+    engine_type(engine)
     repeats = whole_number("repeats", repeats, 1, MAX_RUNS)
     seeds = replica_seeds(whole_number("seed", found.seed if seed is None else seed, 0, MAX_SEED), repeats)
     steps = whole_number("steps", steps, 0, _MOST_STEPS)
@@ -148,7 +145,7 @@ def _flying(
             yield arrivals
         return
     batches = packed(plan, runs, birds_a_batch(plan.protocol.engine), batch)
-    engine = GpuEngine if plan.protocol.engine == "gpu" else ReferenceEngine
+    engine = engine_type(plan.protocol.engine)
     for each in batches:  # the largest flock may come last
         engine.check_room([plan.point(run).model for run in each.runs], each.scene.birds)
     yield map(fly, batches)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from murmur_gpu.core.params import whole_number
+from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.errors import InputError
 from murmur_gpu.io.history import START, Change, standing
 from murmur_gpu.io.model_record import (
@@ -16,7 +16,6 @@ from murmur_gpu.io.model_record import (
     with_recorded,
 )
 from murmur_gpu.measure.analyse import space_and_neighbourhood
-from murmur_gpu.models.model import dotted_values
 from murmur_gpu.models.scene import MAX_BIRDS, MAX_SEED, Scene
 from murmur_gpu.physics.contract import Behaviour
 from murmur_gpu.physics.neighbourhood import Neighbourhood

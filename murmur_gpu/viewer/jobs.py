@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from murmur_gpu.core.params import dotted_values
 from murmur_gpu.core.wording import worded
 from murmur_gpu.errors import DeviceError, InputError
-from murmur_gpu.models.model import dotted_values
 
 Progress = Callable[[float], None]
 
