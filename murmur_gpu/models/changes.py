@@ -18,11 +18,10 @@ class Changes:
         self._traits = {name: Trait.of(name, names.individual(name), it) for name, it in traits.items()}
         if twice := self._traits.keys() & self._values.keys():
             raise InputError(f"{min(twice)} is given both as one value and as a trait")
-        self._groups: dict[str, dict[str, object]] = {}
+        self._groups: dict[str, dict[str, object]] = {group: {} for group in names.groups}
         for name in [it for it in self._values if it.startswith(f"{GROUPS}.")]:
             group, _, own = name.removeprefix(f"{GROUPS}.").partition(".")
             self._groups.setdefault(group, {})[own] = self._values.pop(name)
-        self._groups = self._groups or {group: {} for group in names.groups}
         for name in list(self._values) if self._groups else ():
             group, _, own = name.partition(".")
             if group in self._groups:

@@ -10,6 +10,7 @@ import numpy as np
 from murmur_gpu.core.fields import Field, Fields
 from murmur_gpu.core.params import AnyPiece, Parameter, Piece, Value, parameter, with_own_values
 from murmur_gpu.core.state import Array
+from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.models.changes import Changes
 from murmur_gpu.models.fields import has_function, merged_fields
@@ -230,7 +231,9 @@ class Model:
 
     def with_values(self, values: Mapping[str, object], traits: Mapping[str, Array] | None = None) -> Self:
         """This model with some parameters changed, after checking each. `traits` has a row for each bird."""
-        changes = Changes(self.names, values, traits or {})
+        return self._changed(Changes(self.names, values, traits or {}))
+
+    def _changed(self, changes: Changes) -> Self:
         by_section, kept = changes.by_section(), changes.traits_after(self.traits)
 
         def changed(piece: AnyPiece) -> AnyPiece:
@@ -247,7 +250,8 @@ class Model:
             isinstance(it, Mapping) and it for it in groups.values()
         ):
             raise InputError(f"groups must be like {{'informed': {{'birds': 10, ...}}}}, not {groups!r}")
-        return self.with_values({GROUPS: groups}) if groups else replace(self, groups=())
+        named = tuple(check_spelling("the name of a group", str(name).strip().lower()) for name in groups)
+        return self._changed(Changes(names_of(self.names.kinds, named), {GROUPS: groups}, {}))
 
     def with_pieces(self, pieces: Sequence[Behaviour] = (), without: Iterable[str] = ()) -> Self:
         """This model less the rules whose sections are in `without`, and with `pieces`.

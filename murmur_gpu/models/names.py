@@ -1,7 +1,7 @@
 """The dotted names of a model's parameters. They depend on no value, so models share them."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from murmur_gpu.core.params import Parameter, Piece
@@ -13,9 +13,9 @@ GROUPS = "groups"  # before a group's name, where the group is being declared
 
 
 class ParameterNames:
-    def __init__(self, kinds: Sequence[type[Piece]], groups: tuple[str, ...]) -> None:
+    def __init__(self, kinds: tuple[type[Piece], ...], groups: tuple[str, ...]) -> None:
         self.groups = groups
-        self._kinds = kinds
+        self.kinds = kinds
         self.of_pieces = {kind.dotted(name): it for kind in kinds for name, it in kind.declared().items()}
         self.shared = [name for name, declared in self.of_pieces.items() if declared.shared]
 
@@ -24,7 +24,7 @@ class ParameterNames:
         """Those in which birds may differ."""
         return {
             kind.dotted(name): declared
-            for kind in self._kinds
+            for kind in self.kinds
             for name, declared in kind.declared().items()
             if issubclass(kind, Behaviour) and kind.may_differ(name)
         }

@@ -79,7 +79,7 @@ def sweep(
     found = find_scene(scene).with_rules(rules, without)
     model = found.model if groups is None else found.model.with_groups(groups)
     fixed = dotted_values({} if params is None else params)
-    declaring = {name: value for name, value in fixed.items() if name.startswith(f"{GROUPS}.")}
+    declaring = {name: fixed.pop(name) for name in list(fixed) if name.startswith(f"{GROUPS}.")}
     model = model.with_values(declaring)
     axes = () if ramp is not None and not vary else checked_axes({} if vary is None else vary, model)
     if birds is not None:

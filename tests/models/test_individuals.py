@@ -292,3 +292,20 @@ def test_a_groups_value_ramps_through_a_checkpoint():
     sim.step(2)
     sim.save("flock.npz")
     assert speeds_of(after(mg.Simulation.load("flock.npz"), 3)) == pytest.approx([5, 5, 5, 0.03, 0.03])
+
+
+def test_a_setting_for_one_group_keeps_the_others():
+    settings = {"groups.a.share": 0.25, "groups.c.birds": 1}
+    sim = mg.Simulation("nonreciprocal", birds=8, params=settings, engine="numpy")
+    sim.set({"groups.b.flight.speed": 2})
+    assert sim.snapshot().group_sizes == {"a": 2, "b": 4, "c": 1, "rest": 1}
+    assert sim.params["b.alignment.others"] == PRESETS["nonreciprocal"].model.values()["b.alignment.others"]
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [({"a.b": {"birds": 1}}, "name of a group"), ({"a": {"goal": {}}}, "needs one size")],
+)
+def test_no_declared_group_is_lost(groups, message):
+    with pytest.raises(mg.InputError, match=message):
+        PRESETS["couzin"].model.with_groups(groups)
