@@ -16,8 +16,7 @@ class Changes:
     ) -> None:
         self._names, self._values = names, dotted_values(values)
         self._traits = {name: Trait.of(name, names.individual(name), it) for name, it in traits.items()}
-        if twice := self._traits.keys() & self._values.keys():
-            raise InputError(f"{min(twice)} is given both as one value and as a trait")
+        self._is_whole = self._values.keys() >= names.of_pieces.keys()
         self._groups: dict[str, dict[str, object]] = {group: {} for group in names.groups}
         for name in [it for it in self._values if it.startswith(f"{GROUPS}.")]:
             group, _, own = name.removeprefix(f"{GROUPS}.").partition(".")
@@ -42,13 +41,15 @@ class Changes:
         return tuple(self._changed(earlier.get(name, Group(name)), own) for name, own in self._groups.items())
 
     def traits_after(self, traits: Sequence[Trait]) -> tuple[Trait, ...]:
-        for trait in (it for it in traits if it.name in self._values):
-            if (
-                self._names.of_pieces[trait.name].checked(trait.name, self._values[trait.name])
-                != trait.median
-            ):
-                raise InputError(f"{trait.name} is a trait, with a value for each bird, so it cannot be set")
         every = {trait.name: trait for trait in traits} | self._traits
+        for name in sorted(every.keys() & self._values.keys()):
+            # A whole `params` can be given back, though it shows each trait as its median.
+            value = self._names.of_pieces[name].checked(name, self._values[name])
+            if self._is_whole and value == every[name].median:
+                continue
+            if name in self._traits:
+                raise InputError(f"{name} is given both as one value and as a trait")
+            raise InputError(f"{name} is a trait, with a value for each bird, so it cannot be set")
         return tuple(every[name] for name in sorted(every))
 
     def _changed(self, group: Group, own: Mapping[str, object]) -> Group:

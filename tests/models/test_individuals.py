@@ -309,3 +309,12 @@ def test_a_setting_for_one_group_keeps_the_others():
 def test_no_declared_group_is_lost(groups, message):
     with pytest.raises(mg.InputError, match=message):
         PRESETS["couzin"].model.with_groups(groups)
+
+
+def test_a_trait_cannot_be_set_even_to_its_median():
+    options = {"birds": 4, "traits": {"goal.weight": [0.5, 0, 0, 0]}, "engine": "numpy"}
+    sim = mg.Simulation("couzin", **options)
+    with pytest.raises(mg.InputError, match="is a trait"):
+        sim.set({"goal.weight": 0})
+    sim.set(sim.params)
+    assert mg.Simulation("couzin", params=sim.params, **options).models == sim.models
