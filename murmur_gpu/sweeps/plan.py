@@ -96,6 +96,8 @@ class Plan:
                 "python_rules": self._python_digests(),
             }
         )
+        if first.model.groups:  # their order gives the ids
+            record["groups"] = [group.name for group in first.model.groups]
         if first.model.traits:
             record["traits"] = {trait.name: trait.digest for trait in first.model.traits}
         if own := {it.name: _digest(it) for it in self.protocol.measures if not (it.is_built_in or it.group)}:

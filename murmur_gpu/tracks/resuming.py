@@ -1,7 +1,7 @@
 """Whether a simulation is the run that a recording or a checkpoint was made of."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from murmur_gpu.tracks.provenance import Provenance
@@ -59,12 +59,12 @@ def run_difference(
             )
     if was["start"] and now["start"] and was["start"] != now["start"]:
         return "another start"
-    differences = [
-        [
-            f"{name} = {params[name]}, not {it}"
-            for name, it in now["params"].items()
-            if params.get(name, it) != it
-        ]
-        for params in possible_params
-    ]
+    differences = [_other_values(params, now["params"], now["groups"]) for params in possible_params]
     return differences[0][0] if all(differences) else None
+
+
+def _other_values(was: Mapping[str, Any], now: Mapping[str, Any], groups: Collection[str]) -> list[str]:
+    """An older murmur's file lacks the newer parameters. A group lacks those in which it is as the rest."""
+    names = [it for it in {**now, **was} if (it in was and it in now) or it.partition(".")[0] in groups]
+    pairs = ((name, was.get(name, "unset"), now.get(name, "unset")) for name in names)
+    return [f"{name} = {then}, not {value}" for name, then, value in pairs if then != value]

@@ -318,3 +318,24 @@ def test_a_trait_cannot_be_set_even_to_its_median():
         sim.set({"goal.weight": 0})
     sim.set(sim.params)
     assert mg.Simulation("couzin", params=sim.params, **options).models == sim.models
+
+
+@pytest.mark.parametrize(("first", "second"), [({}, {"a.noise.strength": 2}), ({"a.noise.strength": 2}, {})])
+def test_a_run_is_not_resumed_with_other_values_for_a_group(first, second):
+    def flock(params):
+        return mg.Simulation("couzin", birds=4, groups={"a": {"birds": 1}}, params=params, engine="numpy")
+
+    with Recorder(flock(first), "run.csv", every=1) as recorder:
+        recorder.step(2)
+    with pytest.raises(mg.InputError, match=r"a\.noise\.strength = "):
+        Recorder(flock(second), "run.csv", every=1, resume=True)
+
+
+def test_a_sweep_folder_tells_the_order_of_groups_apart():
+    def sweep(names):
+        options = {"steps": 0, "repeats": 1, "birds": 3, "engine": "numpy", "out": "sweep"}
+        return mg.sweep("vicsek", {"dt": [1]}, groups={name: {"birds": 1} for name in names}, **options)
+
+    sweep("ab")
+    with pytest.raises(mg.InputError, match="its groups"):
+        sweep("ba")
