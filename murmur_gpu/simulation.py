@@ -236,7 +236,7 @@ class Simulation:
                 raise InputError(
                     "a run that repeats a recording's changes cannot also ramp; start from a frame"
                 )
-            ramp.check_allowed(self._models)
+            ramp.check_allowed((model, self.birds) for model in self._models)
             self.set(ramp.values(0))
         self.lineage, self._stage = replace(self.lineage, ramp=ramp), None
 

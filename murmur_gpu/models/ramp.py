@@ -33,11 +33,11 @@ class Ramp:
             raise InputError(f"this ramp needs at least {ramp._legs + 1} steps, not {steps}")
         return ramp
 
-    def check_allowed(self, models: Iterable[Model]) -> None:
-        """Raise now for a knot that one of the models would refuse on the way."""
-        for model in set(models):
+    def check_allowed(self, flocks: Iterable[tuple[Model, int]]) -> None:
+        """Raise now for a knot that one of the models, with so many birds, would refuse on the way."""
+        for model, birds in set(flocks):
             for stage in range(0, self.stages, (self.stages - 1) // self._legs):
-                model.with_values(self.values(stage))
+                model.with_values(self.values(stage)).check_birds(birds)
 
     def check_apart(self, names: Iterable[str], how: str) -> None:
         if both := self.knots.keys() & set(names):

@@ -100,7 +100,7 @@ def sweep(
         fixed |= ramping.values(0)
     points = grid_points(found, axes, fixed, repeats)
     if ramping:
-        ramping.check_allowed(point.model for point in points)
+        ramping.check_allowed((point.model, point.birds) for point in points)
     protocol = Protocol(
         burn_in,
         steps,

@@ -339,3 +339,10 @@ def test_a_sweep_folder_tells_the_order_of_groups_apart():
     sweep("ab")
     with pytest.raises(mg.InputError, match="its groups"):
         sweep("ba")
+
+
+def test_a_ramp_that_would_overfill_the_flock_is_refused_before_it_begins():
+    sim = mg.Simulation("nonreciprocal", birds=10, engine="numpy")
+    with pytest.raises(mg.InputError, match="the flock has only 10"):
+        sim.step(10, ramp={"a.share": (0, 1)})
+    assert sim.steps == 0
