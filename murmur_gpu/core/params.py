@@ -153,11 +153,6 @@ def _declaration(piece: type[Piece], field: dataclasses.Field[Any]) -> Parameter
     return dataclasses.replace(declared, limits=limits, slider=slider)  # a u32
 
 
-def with_own_values(piece: AnyPiece, values: Mapping[str, Any]) -> AnyPiece:
-    """`values` go by the piece's own names. With none, nothing is checked again."""
-    return dataclasses.replace(piece, **values) if values else piece
-
-
 def dotted_values(values: Mapping[str, object], prefix: str = "") -> dict[str, object]:
     """Flatten nested tables into lower-case dotted names."""
     if not isinstance(values, Mapping):

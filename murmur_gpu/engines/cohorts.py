@@ -3,7 +3,7 @@
 A cohort is the birds whose values of one piece are all alike, and the piece is called once for each.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from murmur_gpu.errors import InputError
 from murmur_gpu.models.individuals import group_ends, group_numbers
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_pieces import citing, has_method
-from murmur_gpu.physics.contract import EVERYONE, Behaviour, Pose, Rows, World
+from murmur_gpu.physics.contract import EVERYONE, Behaviour, Pose, Rows, Rule, World
 
 
 class SpoiltError(Exception):
@@ -29,6 +29,10 @@ class Cohorts:
     @cached_property
     def groups(self) -> Indices:
         return group_numbers(group_ends(self.model.groups, self.birds))
+
+    @cached_property
+    def _confining(self) -> list[Rule]:
+        return [rule for rule in self.model.steering if has_method(rule, "confine")]
 
     def _cohorts(self, piece: Behaviour) -> tuple[list[Any], Indices] | None:
         """As `Variation.cohorts`; None if all birds are alike."""
@@ -67,7 +71,7 @@ class Cohorts:
         """`pose` as every rule's `confine` leaves these birds or, with none, a predator; wrapped."""
         space = self.model.space
         position, heading = np.array(space.wrapped(pose.position)), np.array(pose.heading)
-        for rule in (it for it in self.model.steering if has_method(it, "confine")):
+        for rule in self._confining:
             for piece, rows in [(rule, EVERYONE)] if ids is None else self.of(rule, ids):
                 before = Pose(position[rows], heading[rows])
                 kept = piece.confine(world.rows(rows), before)
@@ -75,6 +79,12 @@ class Cohorts:
                 position[rows] = space.wrapped(self.checked(piece, "confine", kept.position, before.position))
                 heading[rows] = self.checked(piece, "confine", kept.heading, before.heading)
         return Pose(position, heading)
+
+
+def cohorts_of(models: Sequence[Model], birds: int) -> list[Cohorts]:
+    """For each replica. Those with one model share them."""
+    cohorts = {model: Cohorts(model, birds) for model in set(models)}
+    return [cohorts[model] for model in models]
 
 
 def shaped(piece: Behaviour, function: str, value: Any, shape: tuple[int, ...]) -> Array:
@@ -86,7 +96,8 @@ def shaped(piece: Behaviour, function: str, value: Any, shape: tuple[int, ...]) 
             raise InputError(
                 f"{type(piece).__name__}.{function} must give an array of shape {shape}, not {found}"
             )
-    return np.broadcast_to(array.astype(np.float64, copy=False), shape)
+    array = array.astype(np.float64, copy=False)
+    return array if array.shape == shape else np.broadcast_to(array, shape)
 
 
 def of_type(piece: Behaviour, function: str, value: Any, kind: type) -> Any:

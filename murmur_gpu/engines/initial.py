@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from murmur_gpu.core.arrays import check_each, per_bird, real_array
 from murmur_gpu.core.state import MAX_COORDINATE, Array, State, Words, fresh_tallies, no_predators
-from murmur_gpu.engines.cohorts import Cohorts
+from murmur_gpu.engines.cohorts import cohorts_of
 from murmur_gpu.engines.reference import ReferenceEngine, world_of
 from murmur_gpu.errors import InputError
 from murmur_gpu.gpu.engine import GpuEngine
@@ -95,7 +95,7 @@ def initial_state(
 ) -> State:
     """What the user gives takes the place of what the start would."""
     model, shape = models[0], (len(models), birds)
-    speeds = {it: it.variation(it.motion, birds).each(lambda law: law.cruising_speed) for it in set(models)}
+    speeds = {it: _cruising_speeds(it, birds) for it in set(models)}
     state = State(
         step=0,
         seeds=seeds,
@@ -122,6 +122,12 @@ def initial_state(
     return settled(state, models)
 
 
+def _cruising_speeds(model: Model, birds: int) -> Array:
+    if not (model.groups or model.traits):
+        return np.full(birds, model.motion.cruising_speed)
+    return model.variation(model.motion, birds).each(lambda law: law.cruising_speed)
+
+
 def _started(models: Sequence[Model], state: State, on_gpu: bool) -> State:
     """Each engine uses its own form of the start, and the GPU the numpy form if there is no other."""
     start, space = models[0].start, models[0].space
@@ -135,13 +141,12 @@ def _started(models: Sequence[Model], state: State, on_gpu: bool) -> State:
     _check_finite("the start's speed", state.speeds, MAX_SPEED)
     for name, values in {"heading": state.headings, **state.fields}.items():
         _check_finite(f"the start's {name}", values, _MAX_FIELD)
-    cohorts = {model: Cohorts(model, state.birds) for model in set(models)}
-    for replica, model in enumerate(models):
-        heading = space.flattened(state.headings[replica])
-        if (askew := np.abs(length(heading) - 1) > _UNIT_LENGTH).any():
-            heading[askew] = unit_or(heading[askew], _AHEAD)
-        pose = Pose(space.flattened(state.positions[replica]), heading)
-        pose = cohorts[model].confined(world_of(model, state, replica), pose, EVERYONE)
+    positions, headings = space.flattened(state.positions), space.flattened(state.headings)
+    askew = np.abs(length(headings) - 1) > _UNIT_LENGTH
+    headings[askew] = unit_or(headings[askew], _AHEAD)
+    for replica, cohorts in enumerate(cohorts_of(models, state.birds)):
+        pose = Pose(positions[replica], headings[replica])
+        pose = cohorts.confined(world_of(cohorts.model, state, replica), pose, EVERYONE)
         state.positions[replica], state.headings[replica] = pose.position, pose.heading
     return state
 

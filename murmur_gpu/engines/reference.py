@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from murmur_gpu.core.state import Array, Indices, State, Words
-from murmur_gpu.engines.cohorts import Cohorts, SpoiltError, of_type, shaped
+from murmur_gpu.engines.cohorts import Cohorts, SpoiltError, cohorts_of, of_type, shaped
 from murmur_gpu.errors import InputError, not_finite, piece_title
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.own_pieces import has_method
@@ -44,8 +44,8 @@ class ReferenceEngine:
     @staticmethod
     def placed(models: Sequence[Model], state: State) -> State:
         _check_twin(models[0], models[0].start, "place")
-        for replica, model in enumerate(models):
-            _place(model, state, replica)
+        for replica, cohorts in enumerate(cohorts_of(models, state.birds)):
+            _place(cohorts, state, replica)
         return state
 
     def restarted(self, models: Sequence[Model], state: State) -> "ReferenceEngine":
@@ -78,8 +78,7 @@ class ReferenceEngine:
         """Steps are finished when `step` returns."""
 
     def set_models(self, models: Sequence[Model]) -> None:
-        cohorts = {model: Cohorts(model, self._state.birds) for model in set(models)}
-        self._cohorts = [cohorts[model] for model in models]
+        self._cohorts = cohorts_of(models, self._state.birds)
 
     def state(self) -> State:
         return self._state
@@ -130,10 +129,10 @@ def _birds(
     )
 
 
-def _place(model: Model, state: State, replica: int) -> None:
+def _place(cohorts: Cohorts, state: State, replica: int) -> None:
     """Start one replica in place."""
-    start = model.start
-    me = _birds(model, state, replica, Cohorts(model, state.birds).groups, start_keys)
+    model, start = cohorts.model, cohorts.model.start
+    me = _birds(model, state, replica, cohorts.groups, start_keys)
     placement = of_type(start, "place", start.place(me), Placement)
     placed = {
         name: shaped(start, "place", it, getattr(me, name).shape).copy()

@@ -194,10 +194,12 @@ def _parse(archive: Any, rules: Sequence[Behaviour]) -> Checkpoint:
     traits = _prefixed(archive, _TRAITS)
     if traits.keys() != set(header["traits"]):
         raise ValueError("it lacks a trait's values")
-    models = [
-        with_recorded(base, header, values, {name: rows[index % len(rows)] for name, rows in traits.items()})
-        for index, values in enumerate(header["params"])
-    ]
+    models: list[Model] = []
+    is_shared = all(len(rows) == 1 for rows in traits.values())
+    for index, values in enumerate(params := header["params"]):
+        own = {name: rows[index % len(rows)] for name, rows in traits.items()}
+        is_repeat = index and is_shared and values == params[index - 1]
+        models.append(models[-1] if is_repeat else with_recorded(base, header, values, own))
     check_shared(models)
     step = whole_number("step", header["step"], 0, 2**63)
     state = _state(archive, step)

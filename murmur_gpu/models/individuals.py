@@ -4,13 +4,13 @@ import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from murmur_gpu.core.arrays import check_each
-from murmur_gpu.core.params import AnyPiece, Parameter, Value, with_own_values
+from murmur_gpu.core.params import AnyPiece, Parameter, Value
 from murmur_gpu.core.state import Array, Indices
 from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError
@@ -38,7 +38,7 @@ class Group:
         return {name.rpartition(".")[2]: it for name, it in self.values if name.rpartition(".")[0] == section}
 
     def applied_to(self, piece: AnyPiece) -> AnyPiece:
-        return with_own_values(piece, self.values_in(piece.section))
+        return replace(piece, **values) if (values := self.values_in(piece.section)) else piece
 
     def check(self, pieces: Iterable[Behaviour], traits: Iterable["Trait"], space: Space) -> None:
         if len(self.values_in("")) != 1:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from murmur_gpu.core.fields import Field, Fields
-from murmur_gpu.core.params import AnyPiece, Parameter, Piece, Value, parameter, with_own_values
+from murmur_gpu.core.params import AnyPiece, Parameter, Piece, Value, parameter
 from murmur_gpu.core.state import Array
 from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError, unknown_name
@@ -99,6 +100,18 @@ class Model:
             group.check(behaviours, self.traits, self.space)
         self._check_box()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Worked out once, since thousands of replicas may look one model up."""
+        return hash((self.pieces, self.groups, self.traits))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process hashes text differently."""
+        return {name: value for name, value in vars(self).items() if name != "_hash"}
+
     def _check_names(self) -> None:
         taken = {*_KEPT_SECTIONS, *(kind.section for kind in _SINGLES.values() if kind is not Goal)} - {""}
         for rule in self.rules:
@@ -143,21 +156,21 @@ class Model:
             if has_method(piece, "check"):
                 check_variation(self.variation(piece, birds), self.space)
 
-    @property
+    @cached_property
     def steering(self) -> tuple[Rule, ...]:
         """Every term of the steering sum."""
         has_goal = any(rule.section == Goal.section for rule in self.rules)
         return (*self.rules, *([] if has_goal else [self.goal]), self.predator)
 
-    @property
+    @cached_property
     def behaviours(self) -> tuple[Behaviour, ...]:
         return (*self.steering, self.motion, self.start)
 
-    @property
+    @cached_property
     def pieces(self) -> tuple[Piece, ...]:
         return (self.clock, self.space, self.neighbours, *self.behaviours)
 
-    @property
+    @cached_property
     def own_sections(self) -> tuple[str, ...]:
         """Of the pieces that a user has written."""
         return tuple(code.section for code in self.own_code)
@@ -193,7 +206,7 @@ class Model:
     @property
     def traited(self) -> list[Behaviour]:
         """The pieces that have a parameter with a value for each bird."""
-        return [piece for piece in self.behaviours if self.traits_of(piece)]
+        return [piece for piece in self.behaviours if self.traits and self.traits_of(piece)]
 
     def traits_of(self, piece: Piece) -> tuple[Trait, ...]:
         return tuple(trait for trait in self.traits if trait.name.rpartition(".")[0] == piece.section)
@@ -224,9 +237,8 @@ class Model:
 
     def values(self) -> dict[str, Value]:
         """By the names of `declared`. A trait's is its median."""
-        values = {
-            piece.dotted(name): getattr(piece, name) for piece in self.pieces for name in piece.declared()
-        }
+        own = [getattr(piece, name) for piece in self.pieces for name in piece.declared()]
+        values = dict(zip(self.names.of_pieces, own, strict=True))
         return values | {f"{group.name}.{name}": it for group in self.groups for name, it in group.values}
 
     def with_values(self, values: Mapping[str, object], traits: Mapping[str, Array] | None = None) -> Self:
@@ -237,8 +249,9 @@ class Model:
         by_section, kept = changes.by_section(), changes.traits_after(self.traits)
 
         def changed(piece: AnyPiece) -> AnyPiece:
-            is_used = piece is not self.goal or self.goal in self.steering
-            return with_own_values(piece, by_section.get(piece.section, {})) if is_used else piece
+            if piece.section not in by_section or (piece is self.goal and piece not in self.steering):
+                return piece
+            return replace(piece, **by_section[piece.section])
 
         singles: dict[str, Any] = {role: changed(getattr(self, role)) for role in _SINGLES}
         groups = changes.groups_after(self.groups)

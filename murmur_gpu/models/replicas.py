@@ -107,8 +107,8 @@ def replica_seeds(seed: Seeds, replicas: int) -> Words:
 
 def shared_values(model: Model) -> tuple[tuple[str, object], ...]:
     """Those that replicas must have in common."""
-    values = model.values()
-    return (*((name, values[name]) for name in model.names.shared), (GROUPS, model.names.groups))
+    values, names = model.values(), model.names
+    return (*((name, values[name]) for name in names.shared), (GROUPS, names.groups))
 
 
 def check_shared(models: Sequence[Model]) -> None:

@@ -1,6 +1,8 @@
 """Birds that differ, by groups and by traits."""
 
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -346,3 +348,13 @@ def test_a_ramp_that_would_overfill_the_flock_is_refused_before_it_begins():
     with pytest.raises(mg.InputError, match="the flock has only 10"):
         sim.step(10, ramp={"a.share": (0, 1)})
     assert sim.steps == 0
+
+
+def test_a_model_hashes_alike_in_another_process():
+    model = PRESETS["nonreciprocal"].model
+    hash(model)
+    check = (
+        "import pickle, sys; from murmur_gpu.models.presets import PRESETS;"
+        "assert pickle.load(sys.stdin.buffer) in {PRESETS['nonreciprocal'].model}"
+    )
+    subprocess.run([sys.executable, "-c", check], input=pickle.dumps(model), check=True)

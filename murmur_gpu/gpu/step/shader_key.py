@@ -56,7 +56,9 @@ class ShaderKey:
                 (it.section, name) for it in model.behaviours for name in model.fields_given_by(it)
             ),
             groups=len(model.groups),
-            group_params=tuple(sorted({pair for each in models for pair in _group_params(each)})),
+            group_params=tuple(
+                sorted({pair for each in models if each.groups for pair in _group_params(each)})
+            ),
             traits=tuple(member for piece in model.traited for member in _trait_members(model, piece)),
         )
 
