@@ -358,3 +358,8 @@ def test_a_model_hashes_alike_in_another_process():
         "assert pickle.load(sys.stdin.buffer) in {PRESETS['nonreciprocal'].model}"
     )
     subprocess.run([sys.executable, "-c", check], input=pickle.dumps(model), check=True)
+
+
+def test_a_group_too_slow_for_f32_is_refused_as_the_flock_would_be():
+    with pytest.raises(mg.InputError, match="moves a bird of slow"):
+        mg.Simulation("couzin", birds=4, groups={"slow": {"birds": 1, "flight.speed": 1e-5}})

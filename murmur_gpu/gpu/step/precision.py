@@ -18,6 +18,8 @@ def check_resolved(models: Sequence[Model], birds: int) -> None:
         extent, dt = _extent(model, birds), model.clock.dt
         spacing = 2.0 ** (math.ceil(math.log2(extent)) - 1) * float(np.finfo(np.float32).eps)
         speeds = {"a bird": model.motion.cruising_speed, "the predator": model.predator.hunting_speed}
+        for group in model.groups:
+            speeds[f"a bird of {group.name}"] = group.applied_to(model.motion).cruising_speed
         for who, speed in speeds.items():
             if speed and dt < (least := _SPACINGS_A_STEP * spacing / speed):
                 raise InputError(
