@@ -9,6 +9,7 @@ from murmur_gpu.render.declarations import TRAIL_CAPACITY
 from murmur_gpu.render.legend import round_down
 
 LONGEST_TRAIL = 3.0  # s of the wall clock, unless the user asks for more
+_FRAME = 1 / 30  # s of the wall clock; a trail that is shorter joins no two frames
 _TRAIL_GLYPHS = 4.0  # that a typical bird covers, at most
 _LONGEST_GLYPH = 0.036  # of the picture's height
 _RESTING = 0.25  # glyphs, that a flock at rest covers in the longest trail
@@ -31,7 +32,8 @@ def trail_time(last: float, speeds: Array, birds: int, glyph: float, rate: float
     if birds > TRAIL_CAPACITY:
         return 0.0
     suited = 1 / max(float(speeds.mean()) / (_TRAIL_GLYPHS * glyph), 1 / (LONGEST_TRAIL * rate))
-    return last if suited / 3 < last < 1.3 * suited else round_down(suited)
+    trail = last if suited / 3 < last < 1.3 * suited else round_down(suited)
+    return trail if trail > _FRAME * rate else round_down(3 * _FRAME * rate)
 
 
 def colour_span(last: tuple[float, float], numbers: Array) -> tuple[float, float]:

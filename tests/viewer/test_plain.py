@@ -18,6 +18,7 @@ from murmur_gpu.rules import Field, Rule
 from murmur_gpu.viewer import film, scales
 from murmur_gpu.viewer.controller import Controller
 from murmur_gpu.viewer.replay import Replay
+from murmur_gpu.viewer.scales import trail_time
 from murmur_gpu.viewer.view import View
 
 SIZE = (500, 500)
@@ -290,3 +291,8 @@ def test_a_fitted_colour_scale_takes_in_its_numbers_and_then_holds_still(numbers
         0 < high - low <= 2.2 * (max(np.nanmax(numbers) - np.nanmin(numbers), 0.1 * np.nanmax(numbers)) or 1)
     )
     assert scales.colour_span(span, 1.001 * numbers) == span
+
+
+def test_the_usual_trail_outlasts_a_frame_however_fast_the_flock():
+    for rate in (0.7, 1.0, 6.0, 60.0):
+        assert trail_time(0.0, np.array([1e3]), 12, 0.1, rate) > rate / 30
