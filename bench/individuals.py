@@ -24,7 +24,7 @@ class Diffusion(Rule):
     wgsl = "fn pair(p: Params, me: Bird, other: Neighbour) -> vec4f {\n"
     wgsl += "return vec4f(other.a - me.a, other.b - me.b, other.c - me.c, other.d - me.d); }\n"
     wgsl += "".join(
-        f"fn {name}(p: Params, me: Bird, total: vec4f) -> f32 {{ return me.{name} + p.rate * total[{column}]; }}\n"
+        f"fn {name}(p: Params, me: Bird, sum: vec4f) -> f32 {{ return me.{name} + p.rate * sum[{column}]; }}"
         for column, name in enumerate("abcd")
     )
     rate: float = 0.01
@@ -69,7 +69,7 @@ def _all_pairs_row():
 
 
 def _cucker_smale(positions, velocities, exponent, dt):
-    """A step as a numpy user would write it for speed: in f32, by blocks, with the sum as a matrix product."""
+    """A step written for speed: in f32, by blocks, with the sum as a matrix product."""
     pulls = np.empty_like(velocities)
     for first in range(0, len(positions), _NUMPY_ROWS):
         rows = slice(first, first + _NUMPY_ROWS)
