@@ -96,7 +96,7 @@ def test_a_lost_device_leaves_every_output_readable_and_resumable(monkeypatch, s
         return lost
 
     with monkeypatch.context() as patch, pytest.raises(mg.DeviceError, match="was lost"):
-        for name in ("step", "state", "wait", "hold"):
+        for name in ("step", "state", "wait", "snapshot"):
             patch.setattr(GpuEngine, name, until_step_20(getattr(GpuEngine, name)))
         murmur_here(*command("lost"))
     assert len(read_tracks(f"lost{suffix}")) == 7

@@ -18,7 +18,7 @@ FOR_TESTS = [it for it in EXTRAS["dev"] if it.startswith(("hypothesis", "psutil"
 # Between them they call every dependency.
 QUICK_TESTS = [
     "tests/portability/test_encodings.py",
-    "tests/render/test_models.py",
+    "tests/render/test_assets.py",
     "tests/io/test_claims.py",
     "tests/cli/test_commands.py",
     "tests/experiments/test_experiments.py::test_statistics_against_scipy",

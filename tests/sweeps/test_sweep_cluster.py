@@ -194,7 +194,7 @@ def test_a_worker_with_no_adapter_is_named_and_left_out(cluster, caplog):
 def test_a_worker_on_another_commit_is_named_and_left_out(cluster, caplog, tmp_path):
     for folder in ("murmur_gpu", "wgsl"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    rule = tmp_path / "wgsl" / "motion" / "instant_turn.wgsl"
+    rule = tmp_path / "wgsl" / "physics" / "motion" / "instant_turn.wgsl"
     rule.write_text(rule.read_text().replace("p.speed", "(2.0 * p.speed)"))
     with cluster.with_third(env={"PYTHONPATH": str(tmp_path)}):
         assert_finishes(cluster, caplog, r"odd-one .* is left out: it has murmur .*source")
