@@ -13,6 +13,7 @@ from murmur_gpu.errors import InputError, piece_title, unknown_name
 from murmur_gpu.io.atomic import replacing
 from murmur_gpu.io.piece_tables import SINGLE_PIECES, piece_tables, pieces_from
 from murmur_gpu.io.pieces import PYTHON, assembled_model, every_name, piece_names
+from murmur_gpu.models.changes import checked_groups
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.own_pieces import derives_constants
@@ -74,9 +75,12 @@ def write_scene(path: str | os.PathLike[str], scene: Scene) -> None:
             document[section][field]["default"] = value
         elif name.partition(".")[0] not in groups and name not in (trait.name for trait in model.traits):
             (document.setdefault(section, {}) if section else document)[field] = value
-    if groups or (scene.preset in PRESETS and PRESETS[scene.preset].model.groups):
-        document[GROUPS] = groups
-    extras = {"rules": tables, "traits": {trait.name: trait.values.tolist() for trait in model.traits}}
+    extras = {
+        "without": list(PRESETS[scene.preset].model.names.groups) if scene.preset in PRESETS else [],
+        GROUPS: groups,
+        "rules": tables,
+        "traits": {trait.name: trait.values.tolist() for trait in model.traits},
+    }
     text = tomli_w.dumps(
         document | {key: it for key, it in extras.items() if it}, multiline_strings=True
     ).encode()
@@ -120,16 +124,20 @@ def _read(path: Path) -> Scene:
     for key, table in list(document.items()):
         if key.lower() in SINGLE_PIECES and isinstance(table, dict) and "wgsl" in map(str.lower, table):
             own += pieces_from({key: document.pop(key)}, path.parent)
-    groups, traits = _popped(document, GROUPS), _popped(document, "traits")
+    traits = _popped(document, "traits")
+    groups = [checked_groups(tables) for tables in _popped(document, GROUPS)]
     values = dotted_values(document)
     base = _base(values, own)
     birds = whole_number("birds", values.pop("birds", base.birds), 1, MAX_BIRDS)
     seed = whole_number("seed", values.pop("seed", base.seed), 0, MAX_SEED)
     setting = str(values.pop("setting", base.setting)).strip().lower()
-    model = base.model.with_groups(groups[0]) if groups else base.model
+    declaring = {name: values.pop(name) for name in list(values) if name.startswith(f"{GROUPS}.")}
+    model = base.model.with_values(declaring | {GROUPS: groups[0] if groups else {}})
     known = [*_OWN_KEYS, "without", *model.settable()]
     for name in values:
         if name not in known:
+            if name.startswith(("group.", "trait.")):
+                raise unknown_name("table", name.partition(".")[0], [GROUPS, "traits"])
             if (last := name.rpartition(".")[2]) in known:
                 raise InputError(f"{last} must stand above the first [table]; here it reads as {name}")
             raise unknown_name("parameter", name, known)
@@ -165,9 +173,12 @@ def _base(values: dict[str, Any], own: list[Behaviour]) -> Scene:
         scene = bare_scene(assembled_model({"rules": []} | named, values, own, without=without), preset)
         return scene if preset.lower() == NO_PRESET else Scene(preset, scene.model, PRESETS["starling"].birds)
     base = find_preset(preset)
-    model = assembled_model(piece_names(base.model) | named, values, own, base=base.model, without=without)
+    left_out = [without] if isinstance(without, str) else without
+    rules = [name for name in left_out if name not in base.model.names.groups]
+    kept = replace(base.model, groups=tuple(it for it in base.model.groups if it.name not in left_out))
+    model = assembled_model(piece_names(base.model) | named, values, own, base=base.model, without=rules)
     setting = base.setting if type(model.motion) is type(base.model.motion) else ""
-    return replace(base, model=model.differing_as(base.model), setting=setting)
+    return replace(base, model=model.differing_as(kept), setting=setting)
 
 
 def _lowered(names: object) -> str | list[str]:

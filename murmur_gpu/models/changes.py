@@ -5,6 +5,7 @@ from typing import Any
 
 from murmur_gpu.core.params import dotted_values
 from murmur_gpu.core.state import Array
+from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError
 from murmur_gpu.models.individuals import GROUP_SIZES, Group, Trait
 from murmur_gpu.models.names import GROUPS, ParameterNames
@@ -59,3 +60,15 @@ class Changes:
             declared = GROUP_SIZES.get(name) or self._names.individual(name)
             values[name] = declared.checked(f"{group.name}.{name}", value)
         return Group(group.name, tuple(sorted(values.items(), key=lambda it: ("." in it[0], it[0]))))
+
+
+def checked_groups(groups: object) -> dict[str, Mapping[str, object]]:
+    """A user's table for each group, by its name in lower case."""
+    if not isinstance(groups, Mapping) or not all(
+        isinstance(it, Mapping) and dotted_values(it) for it in groups.values()
+    ):
+        raise InputError(f"groups must be like {{'informed': {{'birds': 10, ...}}}}, not {groups!r}")
+    names = [check_spelling("the name of a group", str(name).strip().lower()) for name in groups]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"the group {twice[0]} is given twice")
+    return dict(zip(names, groups.values(), strict=True))

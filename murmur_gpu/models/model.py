@@ -11,9 +11,8 @@ import numpy as np
 from murmur_gpu.core.fields import Field, Fields
 from murmur_gpu.core.params import AnyPiece, Parameter, Piece, Value, parameter
 from murmur_gpu.core.state import Array
-from murmur_gpu.core.wgsl_names import check_spelling
 from murmur_gpu.errors import InputError, unknown_name
-from murmur_gpu.models.changes import Changes
+from murmur_gpu.models.changes import Changes, checked_groups
 from murmur_gpu.models.fields import has_function, merged_fields
 from murmur_gpu.models.individuals import (
     Group,
@@ -259,12 +258,8 @@ class Model:
 
     def with_groups(self, groups: Mapping[str, Mapping[str, object]]) -> Self:
         """This model with just these groups, in this order. One that it has keeps its other values."""
-        if not isinstance(groups, Mapping) or not all(
-            isinstance(it, Mapping) and it for it in groups.values()
-        ):
-            raise InputError(f"groups must be like {{'informed': {{'birds': 10, ...}}}}, not {groups!r}")
-        named = tuple(check_spelling("the name of a group", str(name).strip().lower()) for name in groups)
-        return self._changed(Changes(names_of(self.names.kinds, named), {GROUPS: groups}, {}))
+        groups = checked_groups(groups)
+        return self._changed(Changes(names_of(self.names.kinds, tuple(groups)), {GROUPS: groups}, {}))
 
     def with_pieces(self, pieces: Sequence[Behaviour] = (), without: Iterable[str] = ()) -> Self:
         """This model less the rules whose sections are in `without`, and with `pieces`.

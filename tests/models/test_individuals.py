@@ -306,7 +306,7 @@ def test_a_setting_for_one_group_keeps_the_others():
 
 @pytest.mark.parametrize(
     ("groups", "message"),
-    [({"a.b": {"birds": 1}}, "name of a group"), ({"a": {"goal": {}}}, "needs one size")],
+    [({"a.b": {"birds": 1}}, "name of a group"), ({"a": {"goal": {}}}, "groups must be like")],
 )
 def test_no_declared_group_is_lost(groups, message):
     with pytest.raises(mg.InputError, match=message):
@@ -363,3 +363,30 @@ def test_a_model_hashes_alike_in_another_process():
 def test_a_group_too_slow_for_f32_is_refused_as_the_flock_would_be():
     with pytest.raises(mg.InputError, match="moves a bird of slow"):
         mg.Simulation("couzin", birds=4, groups={"slow": {"birds": 1, "flight.speed": 1e-5}})
+
+
+def scene_from(text):
+    Path("scene.toml").write_text(f'preset = "nonreciprocal"\n{text}', encoding="utf-8")
+    return find_scene("scene.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("[groups.a]\nshare = 0.25", {"a": 2, "b": 4, "rest": 2}),
+        ('"groups.a.birds" = 1', {"a": 1, "b": 4, "rest": 3}),
+        ('without = "A"\n[Groups.C]\nbirds = 1', {"b": 4, "c": 1, "rest": 3}),
+        ('without = ["a", "b"]\ngroups = { b.birds = 1, a.birds = 2 }', {"b": 1, "a": 2, "rest": 5}),
+    ],
+)
+def test_a_scene_file_changes_the_presets_groups_and_is_written_back_as_it_is(text, sizes):
+    scene = scene_from(text)
+    found = mg.Simulation(scene, birds=8, engine="numpy").snapshot().group_sizes
+    assert list(found.items()) == list(sizes.items())
+    write_scene("again.toml", scene)
+    assert find_scene("again.toml") == scene
+
+
+def test_a_misspelt_table_of_groups_is_named():
+    with pytest.raises(mg.InputError, match="did you mean 'groups'"):
+        scene_from("[group.c]\nbirds = 1")
