@@ -15,6 +15,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb")
 SMALL = ("view", "--birds", 200, "--quality", "draft")
 
 
+def open_parameters(window):
+    for title in ("Measurements", "Order", "Correlation C(r)", "Nearest distance", "Speeds", "Parameters"):
+        window.use(title)
+
+
 @pytest.fixture(scope="module")
 def display():
     with virtual_display() as name:
@@ -110,15 +115,7 @@ def test_the_panel(tmp_path, display):
         window.until(lambda state: state["preset"] == "school" and state["eye"] != eye)
         assert window.use("pillars")["params"]["pillars.count"] == 6
 
-        for title in (
-            "Measurements",
-            "Order",
-            "Correlation C(r)",
-            "Nearest distance",
-            "Speeds",
-            "Parameters",
-        ):
-            window.use(title)
+        open_parameters(window)
         assert window.use("neighbours.radius", along=0.9)["params"]["neighbours.radius"] != 15
         assert window.use("neighbours.k", along=0.1)["params"]["neighbours.k"] < 6
         assert set(window.state["params"]) - set(window.state["widgets"]) == set()
@@ -135,15 +132,7 @@ def test_a_users_model_is_shown_with_sliders_for_its_groups(tmp_path, display):
     with open_window(
         tmp_path, display, "view", "scene.toml", "--quality", "draft", "--size", "620x480"
     ) as window:
-        for title in (
-            "Measurements",
-            "Order",
-            "Correlation C(r)",
-            "Nearest distance",
-            "Speeds",
-            "Parameters",
-        ):
-            window.use(title)
+        open_parameters(window)
         assert window.use("quick.coupling.frequency", along=0.9)["params"]["quick.coupling.frequency"] != 2
         assert set(window.state["params"]) - set(window.state["widgets"]) == {"coupling.rate"}  # a trait
 
