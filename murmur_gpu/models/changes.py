@@ -57,7 +57,10 @@ class Changes:
         is_resized = bool(own.keys() & GROUP_SIZES.keys())
         values = {name: it for name, it in group.values if not (is_resized and name in GROUP_SIZES)}
         for name, value in own.items():
-            declared = GROUP_SIZES.get(name) or self._names.individual(name)
+            try:
+                declared = GROUP_SIZES.get(name) or self._names.individual(name)
+            except InputError as error:
+                raise InputError(f"in the group {group.name}, {error}") from None
             values[name] = declared.checked(f"{group.name}.{name}", value)
         return Group(group.name, tuple(sorted(values.items(), key=lambda it: ("." in it[0], it[0]))))
 

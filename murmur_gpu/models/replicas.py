@@ -10,6 +10,7 @@ from murmur_gpu.core.arrays import per_bird
 from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.core.state import Array, Words
 from murmur_gpu.errors import InputError
+from murmur_gpu.models.individuals import GROUP_SIZES
 from murmur_gpu.models.model import Model
 from murmur_gpu.models.names import GROUPS
 from murmur_gpu.models.scene import MAX_SEED
@@ -51,8 +52,14 @@ def checked_traits(
     model: Model, traits: Mapping[str, Any], birds: int, replicas: int | None
 ) -> dict[str, Array]:
     """The user's arrays, each with a first axis of 1 or `replicas`."""
+    if not isinstance(traits, Mapping):
+        raise InputError(
+            f"traits must map names to arrays, as in {{'flight.speed': speeds}}, not {type(traits).__name__}"
+        )
     arrays = {}
     for name, values in dotted_values(traits).items():
+        if name in GROUP_SIZES:
+            raise InputError(f"{name} cannot be a trait, since it is not a parameter of a bird")
         declared = model.names.individual(name)
         if declared.choices:
             raise InputError(f"{name} is a choice, and a trait must be a number or a vector; use groups")

@@ -390,3 +390,16 @@ def test_a_scene_file_changes_the_presets_groups_and_is_written_back_as_it_is(te
 def test_a_misspelt_table_of_groups_is_named():
     with pytest.raises(mg.InputError, match="did you mean 'groups'"):
         scene_from("[group.c]\nbirds = 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[groups.a]\nseed = 3", "in the group a, unknown parameter 'seed'"),
+        ("[traits]\nbirds = 3", "birds cannot be a trait"),
+        ("traits = [1, 2]", "traits must map names to arrays"),
+    ],
+)
+def test_a_key_under_the_wrong_table_is_placed(text, message):
+    with pytest.raises(mg.InputError, match=message):
+        scene_from(text)
