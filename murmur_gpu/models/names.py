@@ -1,7 +1,7 @@
 """The dotted names of a model's parameters. They depend on no value, so models share them."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from murmur_gpu.core.params import Parameter, Piece
@@ -66,4 +66,5 @@ class ParameterNames:
         return unknown_name("parameter", name, self.settable())
 
 
-names_of = functools.lru_cache(maxsize=256)(ParameterNames)
+# By the classes of a model's pieces and the names of its groups.
+names_of: Callable[..., ParameterNames] = functools.lru_cache(maxsize=256)(ParameterNames)

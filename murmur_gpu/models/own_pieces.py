@@ -91,12 +91,7 @@ def check_parameter_name(base: type[Behaviour], section: str, name: object) -> N
 
 def has_method(piece: Behaviour | type[Behaviour], name: str) -> bool:
     """Whether the piece has a numpy form of this function, beyond the contract's own."""
-    return _class_has_method(piece if isinstance(piece, type) else type(piece), name)
-
-
-@functools.lru_cache(maxsize=1024)
-def _class_has_method(kind: type, name: str) -> bool:
-    method = getattr(kind, name, None)
+    method = getattr(piece if isinstance(piece, type) else type(piece), name, None)
     return callable(method) and not any(method is getattr(base, name, None) for base in _BASES)
 
 
