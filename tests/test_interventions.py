@@ -78,7 +78,7 @@ def test_a_replica_that_is_left_alone_keeps_its_bits(engine, scene, act):
         (lambda sim: sim.stretch([[1], [1, 2]]), "2 stretch factors"),
         (lambda sim: sim.stretch(10**400), "stretch factor must be"),
         (lambda sim: sim.stretch(True), "stretch factor must be"),
-        (lambda sim: sim.series(1, names=3), "names must be a list"),
+        (lambda sim: sim.series(1, names=3), "measures must be a list"),
         (lambda sim: sim.turn(float("nan")), "angle must be"),
         (lambda sim: sim.turn(30, radius=1, birds=2), "radius or birds, not both"),
         (lambda sim: sim.turn(30, centre=(1, 2)), "centre must be 3 finite numbers"),

@@ -4,7 +4,9 @@ A peer's module has `nearest(positions, k)`, `gather(positions, headings, radius
 its inputs to its own device and returns two functions: one does the work from scratch and waits for it, and
 one gives the result as numpy.
 
-`nearest` finds each bird's k nearest, itself included. `gather` counts each bird's neighbours within `radius`
+`nearest` finds each bird's k nearest, itself included. A peer that can use a warm start has
+`nearest_from(ranges, positions, k)` instead, and gets what murmur has: each bird's k-th distance a step ago.
+ `gather` counts each bird's neighbours within `radius`
 and takes the starling's three sums over them. That is less than murmur's step, which also moves the birds.
 """
 
@@ -17,7 +19,7 @@ import murmur_gpu as mg
 from bench.targets import target
 from murmur_gpu.bench.flocks import IN_FORMATION, cube, relaxed, restarted
 from murmur_gpu.bench.results import reason
-from murmur_gpu.bench.submission import Search
+from murmur_gpu.bench.submission import search
 from murmur_gpu.bench.timing import call_milliseconds, step_milliseconds
 from murmur_gpu.gpu.runtime.device import is_software, shared_device
 
@@ -45,7 +47,8 @@ def measure(quick, only=None):
             except Exception as error:
                 yield _skipped(name, error)
     searchers, gatherers = (
-        {name: peer for name, peer in peers.items() if hasattr(peer, job)} for job in ("nearest", "gather")
+        {name: peer for name, peer in peers.items() if jobs & vars(peer).keys()}
+        for jobs in ({"nearest", "nearest_from"}, {"gather"})
     )
     for birds in (24_000, 240_000 if software else 1_000_000):
         if searchers or not only:
@@ -65,27 +68,36 @@ def _skipped(name, error):
 def _nearest_rows(peers, birds, software):
     state = relaxed(birds)
     simulation = restarted(state.positions, state.velocities, {"neighbours.max_distance": 1e4})
+    earlier, others = simulation.snapshot().positions, simulation.neighbours().indices.reshape(-1, _K)
+    ranges = np.linalg.norm(earlier[others] - earlier[:, None], axis=2).max(axis=1).astype(np.float32)
+    simulation.step()
     expected = np.sort(simulation.neighbours().indices.reshape(-1, _K), axis=1)
     positions = simulation.snapshot().positions
-    ours = step_milliseconds(Search(simulation))
+    ours = call_milliseconds(partial(search, simulation))
     yield {"name": f"k = 7 search, {birds:,}: murmur", "ms": ours}
     centred = (positions - positions.mean(axis=0)).astype(np.float32)
     for name, peer in peers.items():
+        nearest = partial(peer.nearest_from, ranges) if hasattr(peer, "nearest_from") else peer.nearest
         row = _peer_row(
             f"k = 7 search, {birds:,}: {name}",
-            partial(peer.nearest, centred, _K + 1),
+            partial(nearest, centred, _K + 1),
             ours,
             lambda found: _agrees((np.sort(found[:, 1:], axis=1) != expected).any(axis=1)),
         )
         if "ms" in row and (name == "pykdtree" or not software):
-            row["target"] = target("murmur_times_faster", row, at_least=1 if software else 2)
+            row["target"] = target("murmur_times_faster", row, at_least=2)
+        elif "ms" in row and name == "numba grid":
+            row["target"] = target("murmur_times_faster", row, at_least=0.4)
         yield row
 
 
 def _gather_rows(peers, birds, software):
     simulation = cube(birds, {"neighbours.rule": "metric", "neighbours.radius": _RADIUS})
     state, expected = simulation.snapshot(), np.diff(simulation.neighbours().indptr)
-    ours = {"name": f"metric step, {birds:,}: murmur", "ms": step_milliseconds(simulation)}
+    ours = {
+        "name": f"metric step, {birds:,}: murmur",
+        "ms": call_milliseconds(lambda: (simulation.step(), simulation.wait())),
+    }
     yield ours | ({"target": target("ms", ours, at_most=1.0)} if birds == 1_000_000 else {})
     arrays = [
         array.astype(np.float32)
@@ -100,7 +112,7 @@ def _gather_rows(peers, birds, software):
         )
         if "ms" in row and name == "Warp HashGrid":
             row["device"] = peer.DEVICE
-            row["target"] = target("murmur_times_faster", row, at_least=1 if software else 2)
+            row["target"] = target("murmur_times_faster", row, at_least=2)
         yield row
 
 

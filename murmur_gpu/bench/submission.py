@@ -47,14 +47,10 @@ def written_by(device: wgpu.GPUDevice, kernel: Kernel, buffer: wgpu.GPUBuffer) -
     return np.frombuffer(read_buffer(device, buffer), np.uint32)
 
 
-class Search:
-    """Sorting and searching alone, in the shape of something that steps."""
-
-    def __init__(self, simulation: Simulation) -> None:
-        self._engine, self.wait = simulation.gpu, simulation.wait
-
-    def step(self, steps: int) -> None:
-        submit(self._engine.device, self._engine.resort_passes, steps)
+def search(simulation: Simulation) -> None:
+    """Sort and search again from each bird's range of the step before, and wait for it."""
+    submit(simulation.gpu.device, simulation.gpu.resort_passes)
+    simulation.wait()
 
 
 class SwapChain:

@@ -168,7 +168,7 @@ def test_a_peer_that_raises_is_skipped_with_its_reason(tmp_path, monkeypatch, st
     )
     monkeypatch.setattr(peers, "relaxed", lambda birds: mg.Simulation(birds=200).snapshot())
     monkeypatch.setattr(peers, "cube", lambda birds, params: flocks.cube(200, params))
-    monkeypatch.setattr(peers, "step_milliseconds", lambda flock: spread([1.0]))
+    monkeypatch.setattr(peers, "call_milliseconds", lambda call: (call(), spread([1.0]))[1])
     rows = list(peers.measure(quick=True))
     sys.modules.pop("bench.peers.driverless", None)
     assert {row["skipped"] for row in rows if "Driverless" in row["name"]} == {"RuntimeError: no driver"}
