@@ -1,5 +1,7 @@
 """Checking the arrays that users give, which have a row for each bird."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -19,6 +21,11 @@ def check_each(name: str, array: Array, usable: ArrayLike, allowed: str) -> None
     if not np.all(usable):
         index = np.unravel_index(np.argmin(usable), array.shape)
         raise InputError(f"{name}[{', '.join(map(str, index))}] is {array[index]}; it must be {allowed}")
+
+
+def check_named(kind: str, arrays: object, example: str) -> None:
+    if not isinstance(arrays, Mapping):
+        raise InputError(f"{kind} must map names to arrays, as in {example}, not {type(arrays).__name__}")
 
 
 def per_bird(name: str, values: ArrayLike, birds: int, replicas: int | None, is_vector: bool) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from murmur_gpu.core.arrays import check_each, per_bird, real_array
+from murmur_gpu.core.arrays import check_each, check_named, per_bird, real_array
 from murmur_gpu.core.state import MAX_COORDINATE, Array, State, Words, fresh_tallies, no_predators
 from murmur_gpu.engines.cohorts import cohorts_of
 from murmur_gpu.engines.reference import ReferenceEngine, world_of
@@ -59,10 +59,7 @@ def checked_fields(
     model: Model, fields: Mapping[str, ArrayLike], birds: int, replicas: int | None
 ) -> dict[str, Array]:
     """The user's arrays, each with a first axis of 1 or `replicas`."""
-    if not isinstance(fields, Mapping):
-        raise InputError(
-            f"fields must map names to arrays, as in {{'phase': phases}}, not {type(fields).__name__}"
-        )
+    check_named("fields", fields, "{'phase': phases}")
     arrays = {}
     for name, values in fields.items():
         title = f"the field {name}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from murmur_gpu.core.arrays import per_bird
+from murmur_gpu.core.arrays import check_named, per_bird
 from murmur_gpu.core.params import dotted_values, whole_number
 from murmur_gpu.core.state import Array, Words
 from murmur_gpu.errors import InputError
@@ -52,10 +52,7 @@ def checked_traits(
     model: Model, traits: Mapping[str, Any], birds: int, replicas: int | None
 ) -> dict[str, Array]:
     """The user's arrays, each with a first axis of 1 or `replicas`."""
-    if not isinstance(traits, Mapping):
-        raise InputError(
-            f"traits must map names to arrays, as in {{'flight.speed': speeds}}, not {type(traits).__name__}"
-        )
+    check_named("traits", traits, "{'flight.speed': speeds}")
     arrays = {}
     for name, values in dotted_values(traits).items():
         if name in GROUP_SIZES:
