@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 
-import murmur_gpu as mg
 from murmur_gpu.core.state import MAX_PREDATORS
 from murmur_gpu.gpu.runtime import shader as shader_module
 from murmur_gpu.gpu.runtime.device import shared_device
