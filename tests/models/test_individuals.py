@@ -1,6 +1,8 @@
 """Birds that differ, by groups and by traits."""
 
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -292,3 +294,112 @@ def test_a_groups_value_ramps_through_a_checkpoint():
     sim.step(2)
     sim.save("flock.npz")
     assert speeds_of(after(mg.Simulation.load("flock.npz"), 3)) == pytest.approx([5, 5, 5, 0.03, 0.03])
+
+
+def test_a_setting_for_one_group_keeps_the_others():
+    settings = {"groups.a.share": 0.25, "groups.c.birds": 1}
+    sim = mg.Simulation("nonreciprocal", birds=8, params=settings, engine="numpy")
+    sim.set({"groups.b.flight.speed": 2})
+    assert sim.snapshot().group_sizes == {"a": 2, "b": 4, "c": 1, "rest": 1}
+    assert sim.params["b.alignment.others"] == PRESETS["nonreciprocal"].model.values()["b.alignment.others"]
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [({"a.b": {"birds": 1}}, "name of a group"), ({"a": {"goal": {}}}, "groups must be like")],
+)
+def test_no_declared_group_is_lost(groups, message):
+    with pytest.raises(mg.InputError, match=message):
+        PRESETS["couzin"].model.with_groups(groups)
+
+
+def test_a_trait_cannot_be_set_even_to_its_median():
+    options = {"birds": 4, "traits": {"goal.weight": [0.5, 0, 0, 0]}, "engine": "numpy"}
+    sim = mg.Simulation("couzin", **options)
+    with pytest.raises(mg.InputError, match="is a trait"):
+        sim.set({"goal.weight": 0})
+    sim.set(sim.params)
+    assert mg.Simulation("couzin", params=sim.params, **options).models == sim.models
+
+
+@pytest.mark.parametrize(("first", "second"), [({}, {"a.noise.strength": 2}), ({"a.noise.strength": 2}, {})])
+def test_a_run_is_not_resumed_with_other_values_for_a_group(first, second):
+    def flock(params):
+        return mg.Simulation("couzin", birds=4, groups={"a": {"birds": 1}}, params=params, engine="numpy")
+
+    with Recorder(flock(first), "run.csv", every=1) as recorder:
+        recorder.step(2)
+    with pytest.raises(mg.InputError, match=r"a\.noise\.strength = "):
+        Recorder(flock(second), "run.csv", every=1, resume=True)
+
+
+def test_a_sweep_folder_tells_the_order_of_groups_apart():
+    def sweep(names):
+        options = {"steps": 0, "repeats": 1, "birds": 3, "engine": "numpy", "out": "sweep"}
+        return mg.sweep("vicsek", {"dt": [1]}, groups={name: {"birds": 1} for name in names}, **options)
+
+    sweep("ab")
+    with pytest.raises(mg.InputError, match="its groups"):
+        sweep("ba")
+
+
+def test_a_ramp_that_would_overfill_the_flock_is_refused_before_it_begins():
+    sim = mg.Simulation("nonreciprocal", birds=10, engine="numpy")
+    with pytest.raises(mg.InputError, match="the flock has only 10"):
+        sim.step(10, ramp={"a.share": (0, 1)})
+    assert sim.steps == 0
+
+
+def test_a_model_hashes_alike_in_another_process():
+    model = PRESETS["nonreciprocal"].model
+    hash(model)
+    check = (
+        "import pickle, sys; from murmur_gpu.models.presets import PRESETS;"
+        "assert pickle.load(sys.stdin.buffer) in {PRESETS['nonreciprocal'].model}"
+    )
+    subprocess.run([sys.executable, "-c", check], input=pickle.dumps(model), check=True)
+
+
+def test_a_group_too_slow_for_f32_is_refused_as_the_flock_would_be():
+    with pytest.raises(mg.InputError, match="moves a bird of slow"):
+        mg.Simulation("couzin", birds=4, groups={"slow": {"birds": 1, "flight.speed": 1e-5}})
+
+
+def scene_from(text):
+    Path("scene.toml").write_text(f'preset = "nonreciprocal"\n{text}', encoding="utf-8")
+    return find_scene("scene.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("[groups.a]\nshare = 0.25", {"a": 2, "b": 4, "rest": 2}),
+        ('"groups.a.birds" = 1', {"a": 1, "b": 4, "rest": 3}),
+        ('without = "A"\n[Groups.C]\nbirds = 1', {"b": 4, "c": 1, "rest": 3}),
+        ('without = ["a", "b"]\ngroups = { b.birds = 1, a.birds = 2 }', {"b": 1, "a": 2, "rest": 5}),
+    ],
+)
+def test_a_scene_file_changes_the_presets_groups_and_is_written_back_as_it_is(text, sizes):
+    scene = scene_from(text)
+    found = mg.Simulation(scene, birds=8, engine="numpy").snapshot().group_sizes
+    assert list(found.items()) == list(sizes.items())
+    write_scene("again.toml", scene)
+    assert find_scene("again.toml") == scene
+
+
+def test_a_misspelt_table_of_groups_is_named():
+    with pytest.raises(mg.InputError, match="did you mean 'groups'"):
+        scene_from("[group.c]\nbirds = 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[groups.a]\nseed = 3", "in the group a, unknown parameter 'seed'"),
+        ("[traits]\nbirds = 3", "birds cannot be a trait"),
+        ("traits = [1, 2]", "traits must map names to arrays"),
+    ],
+)
+def test_a_key_under_the_wrong_table_is_placed(text, message):
+    with pytest.raises(mg.InputError, match=message):
+        scene_from(text)
