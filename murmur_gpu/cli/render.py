@@ -26,7 +26,7 @@ def render(
     settings: options.Settings = None,
     start: Annotated[
         float | None,
-        typer.Option(help="Seconds to fly before the first picture.  [default: 10; 0 for tracks]"),
+        typer.Option(help="Seconds of play before the first picture.  [default: 10; 0 for tracks]"),
     ] = None,
     seconds: Annotated[float, typer.Option(help="The film's length.")] = 10.0,
     fps: Annotated[int, typer.Option(min=1, max=240, help="The film's frames a second.")] = 30,
