@@ -49,6 +49,7 @@ class Rig:
         self._eased: dict[str, Array] = {}
         self._elapsed = 0.0
         self.framed_height = 1.0  # m that a plain picture would show with no zoom
+        self.clear_width = 1.0  # the share of the picture, about its middle, that no panel covers
         self._latest: Camera | None = None
         self.mode = "orbit"
         self.choose(mode)
@@ -111,7 +112,7 @@ class Rig:
         offsets = points - (middle if box is None else box.mean(axis=0))
         reach = np.maximum(np.abs(offsets @ axes[:2].T).max(axis=0), subject.least_radius)
         legend = legend_share(aspect)
-        needed = 2 * max(reach[0] / aspect, reach[1] / (1 - legend))
+        needed = 2 * max(reach[0] / (aspect * self.clear_width), reach[1] / (1 - legend))
         eased = self._ease("height", needed * (1.42 if box is None else 1.08), _FRAMING_SETTLING)[0]
         self.framed_height = height = max(eased, needed * (1.25 if box is None else 1.03))
         if subject.followed:

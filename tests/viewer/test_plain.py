@@ -296,3 +296,12 @@ def test_a_fitted_colour_scale_takes_in_its_numbers_and_then_holds_still(numbers
 def test_the_usual_trail_outlasts_a_frame_however_fast_the_flock():
     for rate in (0.7, 1.0, 6.0, 60.0):
         assert trail_time(0.0, np.array([1e3]), 12, 0.1, rate) > rate / 30
+
+
+def test_a_long_flock_is_framed_between_the_panels(view, monkeypatch):
+    line = np.outer(np.linspace(0, 30, 31), (1, 0))
+    show(view, STRAIGHT | {"space.boundary": "open"}, line, np.tile([0.0, 1.0], (31, 1)))
+    monkeypatch.setattr(view.rig, "clear_width", 0.5)
+    view.aim(1.0, math.inf)
+    columns = np.flatnonzero(coloured(view.picture(SIZE))[: legend_top(view)].any(axis=0))
+    assert 0.25 * SIZE[0] < columns[0] < 0.4 * SIZE[0] < 0.6 * SIZE[0] < columns[-1] < 0.75 * SIZE[0]

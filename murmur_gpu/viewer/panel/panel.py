@@ -90,6 +90,8 @@ class Panel:
         self.trials.update()
         look = app.view.look
         foot = 1 - legend_share(1.0) * (look.plain or look.colour != "plumage")  # clear of the legend
+        covered = 2 * em(_WIDTH + _MARGIN) / max(imgui.get_io().display_size.x, 1) * app.shows_panel
+        app.view.rig.clear_width = max(1 - covered, 0.5)
         if app.shows_panel:
             with self._window("Controls", (0, 0), width=_WIDTH):
                 imgui.push_item_width(em(10.5))
