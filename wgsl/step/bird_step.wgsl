@@ -30,7 +30,7 @@ fn move_bird(slot: u32) {
     let clear = wrapped(outside_bubble(wrapped(bird.position + moved.displacement), moved.heading));
     let pose = escaped(confined(Pose(clear, moved.heading)), bird.key);
     note_approach(pose.position);
-    let looked = select(flock.params.neighbours.reach, farthest, met == flock.params.neighbours.k);
+    let looked = select(flock.params.neighbours.reach, farthest, !ALL_PAIRS && met == flock.params.neighbours.k);
     var position = pose.position;
     var flight = vec4f(pose.heading, moved.speed);
     var spin = moved.spin;

@@ -12,7 +12,8 @@ fn meet_neighbours(grid: Grid, slot: u32) {
 fn meet_if_seen(slot: u32, place: vec4u) {
     let offset = separation(sight.position, position_of(place));
     let reach = flock.params.neighbours.reach;
-    if seen_square(slot, offset) <= reach * reach {
+    // With no cone, a model that ignores distance then loads no positions at all.
+    if select(slot != sight.slot, seen_square(slot, offset) <= reach * reach, VIEW_CONE) {
         meet(slot, place, offset);
     }
 }
