@@ -59,6 +59,7 @@ def plan(out: Path, scale: float = 1.0) -> list[Stage]:
         section("host", 40),
         section("frames", 40),
         section("models", 60),
+        section("individuals", 40),
         section("shapes", 90),
         section("peers:numba_grid", 45),
         section("extremes", 30),
