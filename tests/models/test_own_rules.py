@@ -11,7 +11,6 @@ from commands import murmur_json
 from flocks import after, assert_same_bits
 
 import murmur_gpu as mg
-from murmur_gpu.gpu.runtime.shader import compose
 from murmur_gpu.io.scene_file import find_scene, write_scene
 from murmur_gpu.rules import Rule, ShaderError, check_twin, parameter
 
@@ -212,12 +211,3 @@ def test_a_written_scene_reads_back(tmp_path, folder):
     assert again.model.values() == scene.model.values()
     assert again.model.declared() == scene.model.declared()
     assert again.model.own_code[0].text == scene.model.own_code[0].text
-
-
-def test_a_shader_keeps_its_loop_counters_only_if_it_holds_a_users_code():
-    def trusted(scene):
-        provided = mg.Simulation(scene, birds=5).gpu.memory.provided
-        return [compose(stem, provided).trusted for stem in ("step/begin_step", "step/steer")]
-
-    assert trusted("swarm") == [True, True]
-    assert trusted(EXAMPLES / "personal_space.toml") == [True, False]

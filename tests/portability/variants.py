@@ -86,8 +86,8 @@ def idle_compute_passes(device):
     module = device.create_shader_module(code="@compute @workgroup_size(1) fn main() {}")
     layout = device.create_pipeline_layout(bind_group_layouts=[])
     pipeline = device.create_compute_pipeline(layout=layout, compute={"module": module})
-    compiled = shader_module._module
-    shader_module._module = lambda device, it: module if "@compute" in it.code else compiled(device, it)
+    compiled = device.create_shader_module
+    device.create_shader_module = lambda **given: module if "@compute" in given["code"] else compiled(**given)
     device.create_compute_pipeline = lambda **_: pipeline
 
 

@@ -12,8 +12,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import wgpu
-from wgpu.backends.wgpu_native import GPUShaderModule, ffi, lib
-from wgpu.backends.wgpu_native._api import libf
 
 from murmur_gpu.core.resources import WGSL
 from murmur_gpu.errors import ShaderError
@@ -29,7 +27,6 @@ class Source:
 
     name: str
     text: str
-    trusted: bool = True  # murmur's own, whose loops all end; a user's is not
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,6 @@ class Shader:
     code: str
     variables: tuple[Variable, ...]
     origins: tuple[tuple[str, int], ...]
-    trusted: bool  # as all its sources are
 
     def includes(self, stem: str) -> bool:
         return read_source(stem).name in dict(self.origins)
@@ -77,12 +73,10 @@ def compose(stem: str, provided: Provided | None = None) -> Shader:
     variables: list[Variable] = []
     seen = {stem}
     pending = [stem]
-    trusted = True
     while pending:
         name = pending.pop()
         choice = provided.get(name, name)
         source = choice if isinstance(choice, Source) else read_source(choice)
-        trusted &= source.trusted
         for number, line in enumerate(source.text.split("\n"), start=1):
             if imported := _IMPORT.match(line):
                 wanted = imported[1]
@@ -97,13 +91,13 @@ def compose(stem: str, provided: Provided | None = None) -> Shader:
                 variables.append(Variable(bound[2], (bound[1] or "").replace(" ", ""), bound[3].strip()))
             lines.append(line)
             origins.append((source.name, number))
-    return Shader(stem, "\n".join(lines), tuple(variables), tuple(origins), trusted)
+    return Shader(stem, "\n".join(lines), tuple(variables), tuple(origins))
 
 
 def compile_module(device: wgpu.GPUDevice, shader: Shader) -> wgpu.GPUShaderModule:
     """Compile `shader`. An error cites the file and line that the faulty text came from."""
     try:
-        return _module(device, shader)
+        return device.create_shader_module(label=shader.name, code=shader.code)
     except wgpu.GPUError as error:
         report = re.sub(qualified("[a-z0-9_]+", ""), "", str(error))
         place = re.search(r"┌─ [^\n]*?:(\d+):\d+", report)
@@ -117,20 +111,3 @@ def compile_module(device: wgpu.GPUDevice, shader: Shader) -> wgpu.GPUShaderModu
         notes = re.findall(r"^\s*= ([^\n]+)", report, flags=re.MULTILINE)
         causes = ([reason[1]] if reason else []) + notes
         raise ShaderError(f"{file}:{line}: {'; '.join(causes) or report}") from None
-
-
-def _module(device: wgpu.GPUDevice, shader: Shader) -> wgpu.GPUShaderModule:
-    """wgpu puts a 64-bit counter in every loop, lest an endless one be undefined. That takes time in the
-    innermost loops, so trusted code goes without. Its indices are still checked."""
-    if not shader.trusted:
-        return device.create_shader_module(label=shader.name, code=shader.code)
-    label, code = (ffi.new("char[]", text.encode()) for text in (shader.name, shader.code))
-    source = ffi.new(
-        "WGPUShaderSourceWGSL *", ((ffi.NULL, lib.WGPUSType_ShaderSourceWGSL), (code, len(code) - 1))
-    )
-    descriptor = ffi.new(
-        "WGPUShaderModuleDescriptor *", (ffi.addressof(source.chain), (label, len(label) - 1))
-    )
-    checks = lib.WGPUShaderRuntimeChecks_BoundsChecks
-    made = libf.wgpuDeviceCreateShaderModuleTrusted(device._internal, descriptor, checks)
-    return GPUShaderModule(shader.name, made, device)

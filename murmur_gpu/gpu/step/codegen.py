@@ -78,7 +78,7 @@ def _fields_of(key: ShaderKey, piece: type[Behaviour]) -> Members:
 
 
 def _code(key: ShaderKey, piece: type[Behaviour]) -> PieceCode:
-    own = {code.section: Source(code.name, code.text, trusted=False) for code in key.own_code}
+    own = {code.section: Source(code.name, code.text) for code in key.own_code}
     source = own.get(piece.section) or read_source(str(piece.wgsl))
     return piece_code(piece.section, source, _fields_of(key, piece))
 

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from murmur_gpu.core.wgsl_names import without_comments
 from murmur_gpu.errors import ShaderError
@@ -89,7 +89,7 @@ def piece_code(section: str, source: Source, fields: Members) -> PieceCode:
         )
 
     return PieceCode(
-        replace(source, text=renamed(bare.text)), functions, total_type and renamed(total_type), sums
+        Source(source.name, renamed(bare.text)), functions, total_type and renamed(total_type), sums
     )
 
 
