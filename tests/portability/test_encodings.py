@@ -38,7 +38,7 @@ USES = {
     "experiment": (["realign", "--quick", *SMALL, "--replicas", "1", "--set", "dt=0.2", "--out", "ξ"], "ξ"),
     "sweep": ([*SMALL, "--vary", "dt=0.01,0.02", "--repeats", "1", "--steps", "1", "--out", "ξ"], "ξ"),
     "scorecard": (["starling", "--quick", "--engine", "numpy"], "ξ"),
-    "gallery": (["cucker-smale", "--quick", "--engine", "numpy"], "β"),
+    "gallery": (["cucker-smale", "--quick"], "β"),
     "check": (["momentum", "alignment", "random-3d", "--engine", "numpy"], "Φ"),
     "bench": (["--seconds", "0.1", "--out", "ξ.json"], "ξ.json"),
     "info": (["starling"], "m⁻³"),
