@@ -6,7 +6,8 @@ one gives the result as numpy.
 
 `nearest` finds each bird's k nearest, itself included. A peer that can use a warm start has
 `nearest_from(ranges, positions, k)` instead, and gets what murmur has: each bird's k-th distance a step ago.
- `gather` counts each bird's neighbours within `radius`
+
+`gather` counts each bird's neighbours within `radius`
 and takes the starling's three sums over them. That is less than murmur's step, which also moves the birds.
 """
 

@@ -12,7 +12,7 @@ from murmur_gpu.errors import InputError, unknown_name
 from murmur_gpu.measure.correlation import MAX_PAIRS
 from murmur_gpu.measure.flock import HostFlock
 from murmur_gpu.measure.result import Measurement
-from murmur_gpu.physics.neighbourhood import Neighbourhood
+from murmur_gpu.physics.neighbourhood import ANY_DISTANCE, Neighbourhood
 from murmur_gpu.physics.space import Space
 from murmur_gpu.physics.vectors import length, unit
 
@@ -61,8 +61,7 @@ def _checked(name: str, values: ArrayLike) -> Array:
 
 
 def space_and_neighbourhood(params: Mapping[str, object], dim: int) -> tuple[Space, Neighbourhood]:
-    any_distance = Neighbourhood.declared()["max_distance"].limits[1]
-    values: dict[str, dict[str, Any]] = {"space": {"dim": dim}, "neighbours": {"max_distance": any_distance}}
+    values: dict[str, dict[str, Any]] = {"space": {"dim": dim}, "neighbours": {"max_distance": ANY_DISTANCE}}
     known = [piece.dotted(name) for piece in (Space, Neighbourhood) for name in piece.declared()]
     for name, value in dotted_values(params).items():
         if name not in known:

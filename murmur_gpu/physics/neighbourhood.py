@@ -14,7 +14,7 @@ from murmur_gpu.physics.vectors import dot, length
 
 _CANDIDATES_AT_ONCE = 2_000_000  # bounds memory when a narrow view cone makes birds look far
 _PAIRS_AT_ONCE = 50_000  # about what stays in a processor's cache
-_ANY_DISTANCE = 1e9  # m; no two birds are farther apart
+ANY_DISTANCE = 1e9  # m; no two birds are farther apart
 _WIDER = 1 + 1e-12  # the tree rounds distances its own way
 
 
@@ -36,7 +36,7 @@ class Neighbourhood(Piece):
     )
     k: int = parameter(7, "", "topological: how many birds each attends to", limits=(1, 32))
     max_distance: float = parameter(
-        30.0, "m", "topological: how far a bird sees", limits=(0, _ANY_DISTANCE), slider=(1, 60)
+        30.0, "m", "topological: how far a bird sees", limits=(0, ANY_DISTANCE), slider=(1, 60)
     )
     radius: float = parameter(2.0, "m", "metric: how far a bird sees", limits=(0, 1e4), slider=(0.2, 8))
     field_of_view: float = parameter(
@@ -56,7 +56,7 @@ class Neighbourhood(Piece):
         """How far a neighbour can be, in metres."""
         if self.field_of_view == 0:
             return 0.0
-        return {"topological": self.max_distance, "metric": self.radius, "all": _ANY_DISTANCE}[self.rule]
+        return {"topological": self.max_distance, "metric": self.radius, "all": ANY_DISTANCE}[self.rule]
 
     @property
     def cone_cosine(self) -> float:

@@ -9,9 +9,9 @@ from murmur_gpu.gpu.measure.records import GATE
 from murmur_gpu.gpu.runtime.dispatch import group_counts
 from murmur_gpu.gpu.step.memory import FlockMemory
 from murmur_gpu.models.model import Model
-from murmur_gpu.physics.neighbourhood import Neighbourhood
+from murmur_gpu.physics.neighbourhood import ANY_DISTANCE, Neighbourhood
 
-_ANYBODY = Neighbourhood(k=1, max_distance=Neighbourhood.declared()["max_distance"].limits[1])
+_ANYBODY = Neighbourhood(k=1, max_distance=ANY_DISTANCE)
 
 
 class NearestSearch(FlockMemory):
